@@ -1,0 +1,1 @@
+"""The engine: settings, store, frontier, extraction, index and search."""

@@ -1,0 +1,1 @@
+"""Decides what to fetch next, and records what came of it."""

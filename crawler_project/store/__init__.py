@@ -1,0 +1,1 @@
+"""One SQLite database holds everything that cannot be rebuilt."""

@@ -1,0 +1,113 @@
+"""The stored pages.
+
+Invariant: every change to a page, its deletion too, gives it a fresh revision in the same transaction.
+"""
+
+import time
+from collections.abc import Iterator
+from compression import zstd
+from typing import Any, NamedTuple
+
+import msgspec
+
+from crawler_project.model import Page, Source, StoredPage
+from crawler_project.store.database import Database
+from crawler_project.store.originals import Original
+from crawler_project.urls import site_of
+
+_COLUMNS = "pages.id, page, source, stored_at, group_id"
+_SELECT = f"SELECT {_COLUMNS} FROM pages JOIN contents USING (id)"
+_decode = msgspec.msgpack.Decoder(Page).decode
+
+
+class Change(NamedTuple):
+    revision: int
+    id: int
+    stored: StoredPage | None  # None: it was deleted
+
+
+class Pages:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def put(self, page: Page, source: Source, original: Original | None = None) -> int | None:
+        """Store a page under its normalised URL. None if that is blocked, or a crawl would replace the user's text."""
+        db = self.db
+        with db.transaction():
+            if self.is_blocked(page.url):
+                return None
+            id: int = self.id_of(page.url) or db.value("INSERT INTO urls (url) VALUES (?) RETURNING id", page.url)
+            if source == "crawl" and db.value("SELECT source FROM pages WHERE id = ?", id) == "user":
+                return None
+            db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", (id, site_of(page.url), source, time.time(), id))
+            db.execute("REPLACE INTO contents VALUES (?, ?)", (id, zstd.compress(msgspec.msgpack.encode(page), 1)))
+            if original:
+                headers = msgspec.json.encode(original.headers).decode()
+                db.execute("REPLACE INTO originals VALUES (?, ?, ?)", (id, headers, original.compressed))
+            self.touch(id)
+        return id
+
+    def delete(self, id: int) -> bool:
+        with self.db.transaction():
+            if not self.db.execute("DELETE FROM pages WHERE id = ?", (id,)).rowcount:
+                return False
+            self.db.execute("DELETE FROM contents WHERE id = ?", (id,))
+            self.db.execute("DELETE FROM originals WHERE id = ?", (id,))
+            self.touch(id)
+        return True
+
+    def touch(self, id: int) -> None:
+        """Have the page indexed again."""
+        self.db.execute("REPLACE INTO revisions (page_id) VALUES (?)", (id,))
+
+    def block(self, url: str) -> None:
+        with self.db.transaction():
+            self.db.execute("INSERT OR IGNORE INTO blocked VALUES (?, ?)", (url, time.time()))
+            if id := self.id_of(url):
+                self.delete(id)
+
+    def unblock(self, url: str) -> bool:
+        with self.db.transaction():
+            return bool(self.db.execute("DELETE FROM blocked WHERE url = ?", (url,)).rowcount)
+
+    def is_blocked(self, url: str) -> bool:
+        return bool(self.db.value("SELECT 1 FROM blocked WHERE url = ?", url))
+
+    def blocked(self) -> list[str]:
+        return [url for (url,) in self.db.execute("SELECT url FROM blocked ORDER BY blocked_at DESC")]
+
+    def id_of(self, url: str) -> int | None:
+        id: int | None = self.db.value("SELECT id FROM urls WHERE url = ?", url)
+        return id
+
+    def get(self, id: int) -> StoredPage | None:
+        row = self.db.execute(f"{_SELECT} WHERE id = ?", (id,)).fetchone()
+        return _stored(row) if row else None
+
+    def find(self, url: str) -> StoredPage | None:
+        return self.get(id) if (id := self.id_of(url)) else None
+
+    def original(self, id: int) -> Original | None:
+        row = self.db.execute("SELECT headers, body FROM originals WHERE id = ?", (id,)).fetchone()
+        return Original(msgspec.json.decode(row[0]), row[1]) if row else None
+
+    def __iter__(self) -> Iterator[StoredPage]:
+        return map(_stored, self.db.execute(f"{_SELECT} ORDER BY id"))
+
+    def count(self) -> int:
+        return int(self.db.value("SELECT count(*) FROM pages"))
+
+    def revision(self) -> int:
+        return self.db.value("SELECT max(revision) FROM revisions") or 0
+
+    def changes(self, after: int, limit: int) -> list[Change]:
+        rows = self.db.execute(
+            f"SELECT revision, page_id, {_COLUMNS} FROM revisions LEFT JOIN pages ON pages.id = page_id"
+            " LEFT JOIN contents ON contents.id = page_id WHERE revision > ? ORDER BY revision LIMIT ?",
+            (after, limit),
+        )
+        return [Change(row[0], row[1], _stored(row[2:]) if row[2] else None) for row in rows]
+
+
+def _stored(row: tuple[Any, ...]) -> StoredPage:
+    return StoredPage(row[0], _decode(zstd.decompress(row[1])), *row[2:])

@@ -1,0 +1,1 @@
+"""The search page, the admin console and the API."""

@@ -1,0 +1,1 @@
+"""Scrapy spiders and the download rules that they need."""

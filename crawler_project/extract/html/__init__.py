@@ -1,0 +1,1 @@
+"""Finds the body text and metadata of HTML pages."""

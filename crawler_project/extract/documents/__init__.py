@@ -1,0 +1,1 @@
+"""Text from files that are not web pages."""

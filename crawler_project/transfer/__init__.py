@@ -1,0 +1,1 @@
+"""Pages on their way in from files, and out to them."""

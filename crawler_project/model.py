@@ -1,5 +1,6 @@
 """The page: what extraction makes, the store keeps and the index reads."""
 
+from enum import IntEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -38,6 +39,20 @@ class StoredPage(Struct):
     group: int  # the id of the page that stands for its duplicates: its own, unless it is one
 
 
+class Kind(IntEnum):
+    """What a URL is fetched as. Stored by number."""
+
+    PAGE = 0
+    LIST = 1  # a vertical collection's list page
+    SITEMAP = 2
+    FEED = 3
+    ROBOTS = 4
+    PROBE = 5  # a path that cannot exist, which shows how the site answers for those
+
+
 class Link(Struct, array_like=True, gc=False):
     url: str
     text: str = ""
+    kind: Kind = Kind.PAGE
+    follow: bool = True
+    modified: float = 0  # as a sitemap or feed gives it

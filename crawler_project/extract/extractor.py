@@ -1,0 +1,114 @@
+"""Turns one answer into a page and its links, whatever its type."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawler_project.config import Config
+from crawler_project.config.vertical import Vertical
+from crawler_project.errors import BadInput
+from crawler_project.extract import sitemaps
+from crawler_project.extract.decoding import decode
+from crawler_project.extract.documents.kinds import filetype_of
+from crawler_project.extract.html.page import HtmlExtractor
+from crawler_project.extract.jobs import READ_HEADERS, Extracted, Job
+from crawler_project.extract.likeness import look_of, shape_of
+from crawler_project.extract.links import MAX_LINKS, PageLinks, directives_in
+from crawler_project.model import Kind, Link, Page
+from crawler_project.reasons import Reason
+from crawler_project.sketch import sketch_of
+from crawler_project.store.originals import Original
+from crawler_project.urls import site_of
+
+_LITTLE_TEXT = 200  # characters: less than a page of its own would have
+_QUICK_REFRESH = 10  # seconds
+
+
+class Extractor:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.html = HtmlExtractor(config)
+
+    def extract(self, job: Job) -> Extracted:
+        try:
+            result = self._read(job)
+        except BadInput as error:
+            return Extracted(reason=Reason.extraction, detail=str(error))
+        if len(result.links) > MAX_LINKS:
+            del result.links[MAX_LINKS:]
+            result.detail = f"only its first {MAX_LINKS:,} links are followed"
+        if page := result.page:
+            page.sketch = sketch_of(page.title, page.text)
+            result.shape = shape_of(page)
+            headers = {name: job.headers[name] for name in READ_HEADERS if name in job.headers}
+            result.original = Original.of(headers, job.body)
+        return result
+
+    def _read(self, job: Job) -> Extracted:
+        content_type = job.headers.get("content-type", "")
+        if job.kind in (Kind.SITEMAP, Kind.FEED) or sitemaps.kind_of(job.body):
+            if limit := job.headers.get("x-zhuwang-oversized"):
+                return Extracted(reason=Reason.too_large, detail=limit)
+            return Extracted(links=sitemaps.listed_in(job.url, job.body, content_type))
+        directives = directives_in(job.headers.get("x-robots-tag", ""))
+        filetype = filetype_of(job.url, job.headers, job.body)
+        if not filetype:
+            return Extracted(reason=Reason.unreadable, detail=content_type)
+        if job.kind is Kind.PROBE or job.missing_look:
+            look = look_of(job.url, decode(job.body[: 1 << 20], content_type)[0])
+            if job.kind is Kind.PROBE or look == job.missing_look:
+                return Extracted(reason=Reason.soft_404, look=look)
+        if filetype == "html" and "x-zhuwang-oversized" not in job.headers:
+            return self._read_html(job, directives)
+        if "noindex" in directives:
+            return Extracted(reason=Reason.noindex)
+        from crawler_project.extract.documents.page import extract_document
+
+        page = extract_document(job.url, filetype, job.headers, job.body, job.anchor)
+        page.noarchive = "noarchive" in directives
+        return Extracted(page=page)
+
+    def _read_html(self, job: Job, directives: set[str]) -> Extracted:
+        html, encoding = decode(job.body, job.headers.get("content-type", ""))
+        tree = LexborHTMLParser(html)
+        tags = PageLinks(job.url, tree, encoding)
+        directives |= tags.directives
+        links = tags.all()
+        rules = self.config.for_site(site_of(job.url)).vertical if self.config.site else None
+        if rules and (rules.details or rules.detail_urls):
+            links = _selected(links, rules, tags, html) if job.kind is Kind.LIST else []
+        if "nofollow" in directives:
+            for link in links:
+                link.follow = False
+        if "noindex" in directives:
+            return Extracted(reason=Reason.noindex, links=links)
+        has_scripts = tree.css_first("script") is not None
+        page = self.html.extract(job.url, html, tree)
+        page.canonical, page.noarchive = tags.canonical, "noarchive" in directives
+        page.is_listing |= job.kind is Kind.LIST
+        if _length(page) >= _LITTLE_TEXT:
+            return Extracted(page=page, links=links)
+        onward = tags.refresh if tags.refresh_seconds <= _QUICK_REFRESH else None
+        onward = onward or (tags.script_redirect(html) if len(links) <= 1 and _length(page) < 40 else None)
+        if onward and onward != job.url and "nofollow" not in directives:
+            return Extracted(reason=Reason.redirect, location=onward, links=links)
+        return Extracted(page=page, links=links, is_shell=has_scripts and len(links) < 3 and _length(page) < 80)
+
+
+def _length(page: Page) -> int:
+    return len(page.text) + len(page.side_text)
+
+
+def _selected(links: list[Link], rules: Vertical, tags: PageLinks, html: str) -> list[Link]:
+    """The links of a list page that the site's rules name."""
+    from crawler_project.extract.html.vertical import links_to_follow
+
+    paging, details = ({tags.resolve(href) for href in hrefs} for hrefs in links_to_follow(rules, html))
+    for link in links:
+        if link.url in paging:
+            link.kind = Kind.LIST
+    return [
+        link
+        for link in links
+        if link.url in paging or link.url in details or any(re.search(rule, link.url) for rule in rules.detail_urls)
+    ]

@@ -1,30 +1,17 @@
-"""A few bytes that stand for a page's text, by which its likely copies are looked up.
+"""A few bytes that stand for a page, by which its likely copies are looked up.
 
-A sketch is a digest of the text, then its size, then the smallest hashes of its 24-byte runs (a bottom-k MinHash).
-A short text has no such hashes: only an exact copy of it, title and all, is a duplicate.
+A sketch is a digest of the title and text, then the smallest hashes of the text's 24-byte runs (a bottom-k MinHash).
+A short text has no such samples: only an exact copy of it is a duplicate.
 """
 
 import struct
 from hashlib import sha1
-from typing import NamedTuple
 
 SHORT_BYTES = 300  # about 100 Chinese characters or 60 English words
 SAMPLES = 16
 
-_HEAD = struct.Struct("<qI")
 _SPACES = b" \t\r\n\f\v"
 _MULTIPLIERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
-
-
-class Sketch(NamedTuple):
-    digest: int
-    size: int
-    samples: tuple[int, ...]  # ordered by the hash that chose them
-
-    @classmethod
-    def read(cls, packed: bytes) -> Sketch:
-        digest, size = _HEAD.unpack_from(packed)
-        return cls(digest, size, struct.unpack_from(f"<{(len(packed) - _HEAD.size) // 4}I", packed, _HEAD.size))
 
 
 def sketch_of(title: str, text: str) -> bytes:
@@ -32,9 +19,13 @@ def sketch_of(title: str, text: str) -> bytes:
     body = _squeezed(text)
     if not body:
         return b""
-    if len(body) < SHORT_BYTES:
-        return sha1(b"%b\n%b" % (_squeezed(title), body)).digest()[:8] + len(body).to_bytes(4, "little")
-    return sha1(body).digest()[:8] + len(body).to_bytes(4, "little") + _samples(body)
+    digest = sha1(b"%b\n%b" % (_squeezed(title), body)).digest()[:8]
+    return digest if len(body) < SHORT_BYTES else digest + _samples(body)
+
+
+def parts_of(sketch: bytes) -> tuple[int, ...]:
+    """The digest, then the samples from the smallest hash up."""
+    return struct.unpack(f"<q{len(sketch) // 4 - 2}I", sketch)
 
 
 def _squeezed(text: str) -> bytes:
@@ -49,6 +40,6 @@ def _samples(body: bytes) -> bytes:
     hashes = words[:-16] * first
     hashes += words[8:-8] * second
     hashes += words[16:] * third
-    hashes.partition(4 * SAMPLES)  # spare ones, as a text may repeat itself
-    smallest = sorted(set(hashes[: 4 * SAMPLES].tolist()))[:SAMPLES]
+    hashes.partition(2 * SAMPLES)  # spare ones, as a text may repeat itself
+    smallest = sorted(set(hashes[: 2 * SAMPLES].tolist()))[:SAMPLES]
     return struct.pack(f"<{len(smallest)}I", *[value >> 16 & 0xFFFFFFFF for value in smallest])

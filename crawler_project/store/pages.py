@@ -12,11 +12,18 @@ import msgspec
 
 from crawler_project.model import Page, Source, StoredPage
 from crawler_project.store.database import Database
+from crawler_project.store.duplicates import Groups
 from crawler_project.store.originals import Original
 from crawler_project.urls import site_of
 
 _COLUMNS = "pages.id, page, source, stored_at, group_id"
 _SELECT = f"SELECT {_COLUMNS} FROM pages JOIN contents USING (id)"
+_PRESENT = """
+    SELECT EXISTS (SELECT 1 FROM blocked WHERE url = ?1), urls.id, source, group_id, page
+    FROM (SELECT 1) LEFT JOIN urls ON url = ?1
+    LEFT JOIN pages ON pages.id = urls.id LEFT JOIN contents ON contents.id = pages.id
+"""
+_encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Page).decode
 
 
@@ -29,30 +36,51 @@ class Change(NamedTuple):
 class Pages:
     def __init__(self, db: Database) -> None:
         self.db = db
+        self._groups = Groups(db, self._load)
+        self._compressor = zstd.ZstdCompressor(1)
 
     def put(self, page: Page, source: Source, original: Original | None = None) -> int | None:
-        """Store a page under its normalised URL. None if that is blocked, or a crawl would replace the user's text."""
+        """Store a page under its normalised URL. None if that is blocked, or a crawl would replace the user's text.
+
+        A page that has not changed keeps its revision, so it is not indexed again.
+        """
         db = self.db
+        packed = self._compressor.compress(_encode(page), zstd.ZstdCompressor.FLUSH_FRAME)
         with db.transaction():
-            if self.is_blocked(page.url):
+            blocked, id, old_source, group, old_packed = db.execute(_PRESENT, (page.url,)).fetchone()
+            if blocked or (source == "crawl" and old_source == "user"):
                 return None
-            id: int = self.id_of(page.url) or db.value("INSERT INTO urls (url) VALUES (?) RETURNING id", page.url)
-            if source == "crawl" and db.value("SELECT source FROM pages WHERE id = ?", id) == "user":
-                return None
-            db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?)", (id, site_of(page.url), source, time.time(), id))
-            db.execute("REPLACE INTO contents VALUES (?, ?)", (id, zstd.compress(msgspec.msgpack.encode(page), 1)))
+            id = int(id or db.execute("INSERT INTO urls (url) VALUES (?)", (page.url,)).lastrowid or 0)
+            if (source, packed) == (old_source, old_packed):
+                db.execute("UPDATE pages SET stored_at = ? WHERE id = ?", (time.time(), id))
+            else:
+                if old_packed:
+                    group = self._groups.rejoin(id, page, _unpacked(old_packed), group)
+                else:
+                    group = self._groups.join(id, page)
+                row = (id, site_of(page.url), source, time.time(), group, page.sketch)
+                db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", row)
+                db.execute("REPLACE INTO contents VALUES (?, ?)", (id, packed))
+                self.touch(id)
             if original:
                 headers = msgspec.json.encode(original.headers).decode()
                 db.execute("REPLACE INTO originals VALUES (?, ?, ?)", (id, headers, original.compressed))
-            self.touch(id)
+            elif old_source and source == "user":  # or `reextract` would bring back the text that this replaces
+                db.execute("DELETE FROM originals WHERE id = ?", (id,))
         return id
+
+    def _load(self, id: int) -> Page:
+        return _unpacked(self.db.value("SELECT page FROM contents WHERE id = ?", id))
 
     def delete(self, id: int) -> bool:
         with self.db.transaction():
-            if not self.db.execute("DELETE FROM pages WHERE id = ?", (id,)).rowcount:
+            group = self.db.value("SELECT group_id FROM pages WHERE id = ?", id)
+            if group is None:
                 return False
-            self.db.execute("DELETE FROM contents WHERE id = ?", (id,))
-            self.db.execute("DELETE FROM originals WHERE id = ?", (id,))
+            if group == id:
+                self._groups.leave(id, self._load(id))
+            for table in ("pages", "contents", "originals"):
+                self.db.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
             self.touch(id)
         return True
 
@@ -110,4 +138,8 @@ class Pages:
 
 
 def _stored(row: tuple[Any, ...]) -> StoredPage:
-    return StoredPage(row[0], _decode(zstd.decompress(row[1])), *row[2:])
+    return StoredPage(row[0], _unpacked(row[1]), *row[2:])
+
+
+def _unpacked(packed: bytes) -> Page:
+    return _decode(zstd.decompress(packed))

@@ -1,0 +1,66 @@
+"""Serves a function as an operation of the API."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, get_type_hints
+
+import msgspec
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from search_service import inputs
+from search_service.service import Service, service_of
+
+_encode = msgspec.json.Encoder().encode
+_HEADERS = {"x-content-type-options": "nosniff", "cache-control": "no-store"}
+
+
+class Caller(NamedTuple):
+    service: Service
+    is_owner: bool
+
+
+class Operation:
+    """`function(caller)` or `function(caller, struct)`. The struct is a POST's body, and otherwise the query string."""
+
+    def __init__(self, method: str, path: str, function: Callable[..., Any]) -> None:
+        self.method = method
+        self.path = path
+        self.function = function
+        self.for_owner = path.startswith("/api/admin/")
+        self.description = inspect.getdoc(function) or ""
+        hints = get_type_hints(function)
+        self.returns = hints.pop("return")
+        self.takes = next((hint for hint in hints.values() if hint is not Caller), None)
+
+    async def respond(self, request: Request) -> Response:
+        service = service_of(request)
+        if not self.for_owner:
+            # Only a script of another origin sends `Origin` with a GET, and it sees what any visitor sees.
+            caller = Caller(service, service.access.is_owner(request) and "origin" not in request.headers)
+            return json_response(await service.read(self.function, caller, *await self._arguments(request)))
+        # A browser sends its session with requests that other sites cause, so the API takes only the token itself.
+        if not service.access.has_bearer(request):
+            message = "this needs the admin token: send `Authorization: Bearer TOKEN`"
+            raise HTTPException(401, message, {"www-authenticate": "Bearer"})
+        arguments = await self._arguments(request)
+        return json_response(await run_in_threadpool(self.function, Caller(service, True), *arguments))
+
+    async def _arguments(self, request: Request) -> tuple[Any, ...]:
+        if self.takes is None:
+            return ()
+        if self.method == "POST":
+            return (inputs.from_json(await inputs.read_body(request, inputs.MAX_BODY_BYTES), self.takes),)
+        return (inputs.from_pairs(request.query_params.multi_items(), self.takes),)
+
+
+def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(_encode(value), status, {**_HEADERS, **headers} if headers else _HEADERS, "application/json")
+
+
+def found[T](value: T | None, what: str) -> T:
+    if value is None:
+        raise HTTPException(404, f"there is no such {what}")
+    return value

@@ -1,0 +1,46 @@
+"""The filters with which templates show values."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import unquote
+
+from markupsafe import Markup
+
+from crawler_project.search.model import Marked
+from crawler_project.terminal import printable
+from search_service.markup import to_html
+
+_INVISIBLE = re.compile(r"[\u061c\u200b-\u200f\ufffd]")
+
+
+def marked(text: Marked) -> Markup:
+    return Markup(to_html(text))
+
+
+def link(url: str) -> str:
+    return url if url.startswith(("http://", "https://")) else "#"
+
+
+def readable(url: str) -> str:
+    """With Chinese spelt out, unless the escapes are not UTF-8 or would hide what the address is."""
+    plain = unquote(url)
+    return plain if plain == printable(plain) and not _INVISIBLE.search(plain) else url
+
+
+def trail(url: str) -> str:
+    """`example.org › news › 1.html`"""
+    address, mark, query = readable(url).partition("//")[2].partition("?")
+    return " › ".join(filter(None, address.split("/"))) + mark + query
+
+
+def number(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:,.15g}"
+
+
+def moment(timestamp: float | None) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(timestamp)) if timestamp else "–"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {f.__name__: f for f in (marked, link, readable, trail, number, moment)}

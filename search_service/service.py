@@ -1,0 +1,56 @@
+"""What one server process holds, for all of its requests."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+from starlette.requests import Request
+
+from crawler_project.config import Config
+from crawler_project.search import model
+from crawler_project.search.searcher import Searcher
+from crawler_project.store.database import Database, open_database
+from search_service.access import Access
+from search_service.usage import Usage
+
+SEARCH_THREADS = 8
+
+
+class Service:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.access = Access(Path(config.data))
+        self.usage = Usage(Path(config.data), config.web)
+        self.searcher = Searcher(config)
+        # Apart from the threads of the owner's writes, which may wait for a crawl's transaction.
+        self._threads = ThreadPoolExecutor(SEARCH_THREADS)
+
+    async def read[*Arguments, T](self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Run a visitor's request off the event loop, so that a slow one holds up nobody else."""
+        return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
+
+    def search(self, asked: model.Request, private: bool) -> tuple[model.Results, float]:
+        """The results and the seconds that they took. Turning a page is not logged as another search."""
+        started = time.perf_counter()
+        results = self.searcher.search(asked, private=private)
+        seconds = time.perf_counter() - started
+        self.usage.timed(seconds)
+        if not asked.offset and asked.duplicates_of is None:
+            self.usage.searched(asked.q, results.total > 0)
+        return results, seconds
+
+    def database(self) -> closing[Database]:
+        return closing(open_database(self.config.data))
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self.usage.close()
+        self.searcher.close()
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service

@@ -24,6 +24,7 @@ class SiteDefaults(Section, kw_only=True, frozen=True):
     revisit_min_hours: Duration = 1
     revisit_max_hours: Duration = 720
     proxy: str = ""
+    trust_proxy: bool = False
 
     def __post_init__(self) -> None:
         check_patterns("include", self.include)

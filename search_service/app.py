@@ -9,9 +9,10 @@ from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from crawler_project.config import Config
-from search_service import failures, feeds, pages
+from search_service import failures, feeds, monitoring, pages
 from search_service.api.routes import api_routes
 from search_service.assets import asset_routes
+from search_service.console import routes as console
 from search_service.service import Service
 
 
@@ -22,8 +23,9 @@ def create_app(config: Config) -> Starlette:
             yield
 
     prefix = unquote(urlsplit(config.web.public_url).path).rstrip("/")
+    others = [*console.ROUTES, *feeds.ROUTES, *monitoring.ROUTES]
     app = Starlette(
-        routes=[*api_routes(config.web), *pages.ROUTES, *feeds.ROUTES, *asset_routes(config)],
+        routes=[*api_routes(config.web), *pages.ROUTES, *asset_routes(config), *others],
         middleware=[Middleware(StripPrefix, prefix)] if prefix else [],
         exception_handlers=failures.HANDLERS,
         lifespan=lifespan,

@@ -19,8 +19,13 @@ def marked(text: Marked) -> Markup:
     return Markup(to_html(text))
 
 
+def on_web(url: str) -> bool:
+    """Nothing else is ever made a link."""
+    return url.startswith(("http://", "https://"))
+
+
 def link(url: str) -> str:
-    return url if url.startswith(("http://", "https://")) else "#"
+    return Markup('<a href="{}">{}</a>').format(url, readable(url)) if on_web(url) else readable(url)
 
 
 def readable(url: str) -> str:

@@ -1,8 +1,9 @@
 """Turns query strings and bodies into checked structs."""
 
 import functools
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Hashable, Iterable
+from typing import Any, cast
+from urllib.parse import parse_qsl
 
 import msgspec.inspect
 from starlette.exceptions import HTTPException
@@ -16,7 +17,7 @@ MAX_VISITOR_BODY_BYTES = 32 << 10
 
 def from_pairs[T](pairs: Iterable[tuple[str, str]], shape: type[T]) -> T:
     """Names that `shape` lacks are ignored. Only a list may be given more than once."""
-    lists = list_fields(shape)
+    lists = list_fields(cast(Hashable, shape))
     values: dict[str, Any] = {}
     for name, value in pairs:
         if name in lists:
@@ -48,6 +49,10 @@ async def read_body(request: Request, limit: int) -> bytes:
         if len(body) > limit:
             raise too_large
     return bytes(body)
+
+
+async def read_form(request: Request, limit: int) -> list[tuple[str, str]]:
+    return parse_qsl((await read_body(request, limit)).decode(errors="replace"), keep_blank_values=True)
 
 
 @functools.cache

@@ -1,7 +1,6 @@
 """The pages that visitors see."""
 
 from typing import Annotated
-from urllib.parse import parse_qsl
 
 import msgspec
 from msgspec import Meta, Struct
@@ -77,8 +76,7 @@ def similar(visit: Visit) -> Response:
 
 async def click(request: Request) -> Response:
     """Results link straight to their pages, and a script reports the click here: nothing is ever redirected."""
-    body = await inputs.read_body(request, inputs.MAX_VISITOR_BODY_BYTES)
-    clicked = inputs.from_pairs(parse_qsl(body.decode(errors="replace"), keep_blank_values=True), Click)
+    clicked = inputs.from_pairs(await inputs.read_form(request, inputs.MAX_VISITOR_BODY_BYTES), Click)
     if not is_from_another_site(request):
         await service_of(request).read(_count, service_of(request), clicked)
     return Response(status_code=204)

@@ -13,7 +13,7 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from search_service.display import FILTERS
+from search_service.display import FILTERS, on_web
 from search_service.language import LANGUAGES, preferred_language, translate
 from search_service.service import service_of
 
@@ -33,6 +33,7 @@ templates = jinja2.Environment(
     auto_reload=False,
 )
 templates.filters.update(FILTERS)
+templates.tests["on_web"] = on_web
 
 
 class Visit:

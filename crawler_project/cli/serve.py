@@ -60,9 +60,9 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host.strip("[]"), port), family=family, backlog=2048)
     except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise ZhuwangError(f"port {port} on {host} is in use: stop what uses it, or choose another --port") from None
-        raise ZhuwangError(f"cannot listen on {host}, port {port}: {error.strerror.partition(' (')[0]}") from None  # type: ignore[union-attr]
+        in_use = error.errno == errno.EADDRINUSE
+        cause = "the port is in use; choose another with --port" if in_use else str(error.strerror).partition(" (")[0]
+        raise ZhuwangError(f"cannot listen on {host}:{port}: {cause}") from None
 
 
 def _address_of(listener: socket.socket) -> str:

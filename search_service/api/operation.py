@@ -2,19 +2,37 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_type_hints
 
 import msgspec
+from msgspec import Meta, Struct
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from crawler_project.errors import BadInput
 from search_service import inputs
 from search_service.service import Service, service_of
 
 _encode = msgspec.json.Encoder().encode
 _HEADERS = {"x-content-type-options": "nosniff", "cache-control": "no-store"}
+
+Id = Annotated[int, Meta(ge=1, le=2**32)]
+Url = Annotated[str, Meta(min_length=1, max_length=4096, examples=["https://example.org/news/1.html"])]
+
+
+class Body(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Window(Struct):
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 50
+    offset: Annotated[int, Meta(ge=0, le=10**8)] = 0
+
+
+class Done(Struct):
+    done: bool = True
 
 
 class Caller(NamedTuple):
@@ -23,13 +41,14 @@ class Caller(NamedTuple):
 
 
 class Operation:
-    """`function(caller)` or `function(caller, struct)`. The struct is a POST's body, and otherwise the query string."""
+    """`function(caller)` or `function(caller, struct)`. The struct comes from the body, or else the query string."""
 
     def __init__(self, method: str, path: str, function: Callable[..., Any]) -> None:
         self.method = method
         self.path = path
         self.function = function
         self.for_owner = path.startswith("/api/admin/")
+        self.has_body = method in ("POST", "PATCH")
         self.description = inspect.getdoc(function) or ""
         hints = get_type_hints(function)
         self.returns = hints.pop("return")
@@ -46,12 +65,15 @@ class Operation:
             message = "this needs the admin token: send `Authorization: Bearer TOKEN`"
             raise HTTPException(401, message, {"www-authenticate": "Bearer"})
         arguments = await self._arguments(request)
-        return json_response(await run_in_threadpool(self.function, Caller(service, True), *arguments))
+        try:
+            return json_response(await run_in_threadpool(self.function, Caller(service, True), *arguments))
+        except BadInput as error:
+            raise HTTPException(422, str(error)) from None
 
     async def _arguments(self, request: Request) -> tuple[Any, ...]:
         if self.takes is None:
             return ()
-        if self.method == "POST":
+        if self.has_body:
             return (inputs.from_json(await inputs.read_body(request, inputs.MAX_BODY_BYTES), self.takes),)
         return (inputs.from_pairs(request.query_params.multi_items(), self.takes),)
 

@@ -5,10 +5,9 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from crawler_project.search import model
-from search_service.api.operation import Caller, Operation, found
+from search_service.api.operation import Caller, Id, Operation, found
 from search_service.markup import to_html
 
-PageId = Annotated[int, Meta(ge=1, le=2**32)]
 Typed = Annotated[str, Meta(max_length=model.MAX_QUERY_LENGTH)]
 Limit = Annotated[int, Meta(ge=1, le=model.MAX_LIMIT)]
 
@@ -54,7 +53,7 @@ class Suggestions(Struct):
 
 
 class SimilarQuery(Struct):
-    id: PageId
+    id: Id
     limit: Limit = 10
 
 
@@ -63,7 +62,7 @@ class SimilarPages(Struct):
 
 
 class CachedQuery(Struct):
-    id: PageId
+    id: Id
     q: Typed = ""
 
 

@@ -10,10 +10,11 @@ from starlette.routing import Route
 
 from crawler_project import urls
 from crawler_project.config.web import WebConfig
-from search_service.api import public
-from search_service.api.operation import Operation
+from search_service.api import documents, public, tuning
+from search_service.api.openapi import describe
+from search_service.api.operation import Operation, json_response
 
-OPERATIONS = [*public.OPERATIONS]
+OPERATIONS = [*public.OPERATIONS, *documents.OPERATIONS, *tuning.OPERATIONS]
 
 
 def api_routes(settings: WebConfig) -> list[Route]:
@@ -23,7 +24,14 @@ def api_routes(settings: WebConfig) -> list[Route]:
     by_path: defaultdict[str, dict[str, Operation]] = defaultdict(dict)
     for operation in OPERATIONS:
         by_path[operation.path][operation.method] = operation
-    return [_route(path, by_method, cors) for path, by_method in by_path.items()]
+    routes = [_route(path, by_method, cors) for path, by_method in by_path.items()]
+    return [*routes, Route("/api/openapi.json", _description), Route("/openapi.json", _description)]
+
+
+def _description(request: Request) -> Response:
+    # A server address that is relative to this document holds under any sub-path.
+    root = ".." if request.scope["path"].startswith("/api/") else "."
+    return json_response(describe(*OPERATIONS) | {"servers": [{"url": root}]})
 
 
 def _route(path: str, by_method: dict[str, Operation], cors: list[Middleware]) -> Route:

@@ -11,7 +11,7 @@
   <entry>
     <id>{{ hit.url }}</id>
     <title type="text">{{ hit.title.text or hit.url }}</title>
-    <link href="{{ hit.url | link }}"/>
+    <link href="{{ hit.url if hit.url is on_web else visit.public_url ~ 'cached?id=' ~ hit.id }}"/>
     <updated>{{ moment }}</updated>
     <summary type="text">{{ hit.snippet.text }}</summary>
   </entry>

@@ -1,0 +1,146 @@
+"""Who wrote a page and when: from its declarations, else from the short lines round its headline and its end."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from crawler_project.dates import find_dates, parse_date
+from crawler_project.extract.html.metadata import Declared
+from crawler_project.extract.html.phrases import SENTENCE_END, SMALL_PRINT
+from crawler_project.extract.html.reading import Reading
+
+_PUBLISHED = (
+    *("article:published_time", "ld:date", "datepublished", "pubdate", "publishdate", "publish_date", "publish-date"),
+    *("og:published_time", "og:release_date", "firstpublishedtime", "published_time", "parsely-pub-date"),
+    *("citation_publication_date", "citation_date", "dc.date.issued", "dcterms.issued", "dcterms.created"),
+)
+_DATED = ("date", "dc.date", "dcterms.date", "sailthru.date")  # often only when the page was generated
+_AUTHORS = ("ld:author", "author", "article:author", "dc.creator", "citation_author", "parsely-author", "byl")
+_EARLIEST = "1900"
+_LONGEST_BYLINE = 160
+_NEAR = 8
+
+_HAS_YEAR = re.compile(r"[12１２]\d\d\d|\d年|[〇○零一二九]{2}.年|-\d\d\b")
+_LABEL = re.compile(
+    r"(?:(?:[发發][布佈表稿帖]|刊[登发]|上传|添加|录入|创建|成文)(?:[时時][间間]|日期|[于於])?|(?<![\u4e00-\u9fff])(?:[时時][间間]|日期)"
+    r"|\b(?:published|posted|post date|submitted|written|asked)(?: on| at| date)?|(?<![a-z] )\bdate)\W{0,4}"
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W{0,3})?$",
+    re.IGNORECASE,
+)
+_OTHER_DATE = re.compile(
+    r"(?:今天|今日|现在|当前|注册|註冊|加入|登录|截止|截至|有效期|today|current|joined|registered|since|deadline|expires)[^\d]{0,12}$",
+    re.IGNORECASE,
+)
+_UPDATED = re.compile(r"(?:更新|修改|updated?|modified|edited|generated)[^\d]{0,12}$", re.IGNORECASE)
+_WEEKDAY = re.compile(r"星期|农历|農曆|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE)
+_IN_URL = re.compile(r"(?<![\da-z])t?((?:19|20)\d\d)[-/_]?(\d\d)[-/_]?(\d\d)(?=[-/_.]|$)")
+_AUTHOR = re.compile(
+    r"(?:作者|撰稿人?|[记記]者|发布者|文)\s*[:：/]\s*(?!\S{2,4}[:：])([^\s:：|/,，)）\]】]{2,20})"
+    r"|\b(?:[Pp]osted |[Ww]ritten |^)[Bb]y:? ((?:[A-Z][\w.'’-]+ ?){1,3})(?![\w:])|^Author: ([\w .'’-]{2,40})$"
+)
+
+
+type Head = tuple[list[str], int]  # from `Reading.head`
+
+
+def published_of(
+    url: str, declared: Declared, reading: Reading, head: Head, title: str, is_listing: bool
+) -> str | None:
+    day_first = is_day_first(declared.language)
+    latest = (datetime.datetime.now(datetime.UTC) + datetime.timedelta(hours=14)).date().isoformat()
+
+    def candidates() -> Iterator[str | None]:
+        yield from (parse_date(declared.meta[name][:80], day_first) for name in _PUBLISHED if name in declared.meta)
+        if not is_listing:
+            shown = sorted(_shown(declared, reading, head, title, day_first), reverse=True)
+            yield from (date for _, _, date in shown)
+            if in_url := _IN_URL.search(url.split("/", 3)[-1].partition("?")[0]):
+                yield parse_date("-".join(in_url.groups()))
+        for name in _DATED:
+            if (date := parse_date(declared.meta.get(name, "")[:80], day_first)) and not _is_today(date):
+                yield date
+
+    return next((date for date in candidates() if date and _EARLIEST < date[:10] <= latest), None)
+
+
+def is_day_first(language: str) -> bool | None:
+    """How readers of a language take 03/05/2024, if they agree."""
+    language = language.lower().replace("_", "-")
+    if language == "en-us":
+        return False
+    return None if language in ("", "en") or language.startswith(("zh", "ja", "ko")) else True
+
+
+def _is_today(date: str) -> bool:
+    """Anywhere on Earth."""
+    now = datetime.datetime.now(datetime.UTC)
+    return any(date[:10] == (now + datetime.timedelta(hours=hours)).date().isoformat() for hours in (-12, 0, 14))
+
+
+def _shown(
+    declared: Declared, reading: Reading, around: Head, title: str, day_first: bool | None
+) -> Iterator[tuple[int, int, str]]:
+    """Each date that may be the page's, with how sure that is and how near the headline it stands."""
+    head, start = around
+    found = [number for number, line in enumerate(head) if line == title or line in declared.headlines[-1:]]
+    headline = min(found, key=lambda number: (head[number] != title, abs(number - start)), default=None)
+    anchor = start if headline is None else headline
+    links = {other.line.text for other in reading.rest if other.line.linked > 30}
+    for number, line in enumerate(head):
+        if number < min(anchor, start) - _NEAR or line == title:
+            continue
+        for date, is_labelled, is_bare in _dates_in(head, number, declared, day_first):
+            is_above = number < anchor - (headline is None) * 2
+            if is_labelled:
+                yield 3, -abs(number - anchor), date
+            elif line in links and ":" not in line:
+                continue
+            elif is_above or headline is None:
+                is_clock = _is_today(date) and (is_bare or _WEEKDAY.search(line))
+                if not is_clock and -3 <= number - anchor <= 4 and (number >= start or not _WEEKDAY.search(line)):
+                    yield 1, -abs(number - anchor), date
+            elif number <= max(anchor, start) + 4 and not (_is_today(date) and _WEEKDAY.search(line) and is_bare):
+                yield 2, anchor - number, date
+    after = reading.below()[:_NEAR]
+    tail = reading.body.lines[-4:] + after
+    for number in range(len(tail)):
+        for date, is_labelled, is_bare in _dates_in(tail, number, declared, day_first):
+            if is_labelled or (is_bare and number < len(tail) - len(after)):  # a notice is signed with its date
+                yield int(is_labelled), -100 - number, date
+
+
+def _dates_in(
+    lines: list[str], number: int, declared: Declared, day_first: bool | None
+) -> Iterator[tuple[str, bool, bool]]:
+    """Each date in a short line, whether it is labelled as the publication date, and whether it stands alone."""
+    line = lines[number]
+    if len(line) > _LONGEST_BYLINE:
+        return
+    for text, moment in declared.times.items():
+        if text and text in line:
+            line = line.replace(text, moment[:40], 1)
+            break
+    if not _HAS_YEAR.search(line):
+        return
+    line = unicodedata.normalize("NFKC", line)
+    for date in find_dates(line, day_first):
+        before = line[: date.start] or (lines[number - 1][-20:] if number else "")
+        is_labelled = bool(_LABEL.search(before))
+        other = len(line) - (date.end - date.start)
+        is_sentence = other > 12 and (SENTENCE_END.search(line) or "，" in lines[number])
+        if _OTHER_DATE.search(line[: date.start]) or _UPDATED.search(before):
+            continue
+        if is_labelled or not (is_sentence or SMALL_PRINT.search(line)):
+            yield date.iso, is_labelled, len(_WEEKDAY.sub("", line)) - (date.end - date.start) < 5
+
+
+def author_of(declared: Declared, reading: Reading, around: Head) -> str:
+    head, start = around
+    for name in _AUTHORS:
+        if (author := " ".join(declared.meta.get(name, "").split())) and "/" not in author and len(author) < 100:
+            return author.removeprefix("By ")
+    for line in head[max(0, start - _NEAR) : start + 5] + reading.body.lines[-2:]:
+        if len(line) < _LONGEST_BYLINE and not SENTENCE_END.search(line) and (match := _AUTHOR.search(line)):
+            return (match[1] or match[2] or match[3]).strip()
+    return ""

@@ -1,0 +1,194 @@
+"""A page as lines of text in nested blocks.
+
+Walking lexbor's nodes from Python is slow. So marks are put into the tree round each block and link, lexbor joins all
+the text in one call, and the marks are read back. A mark starts with NUL, which parsed HTML never holds.
+"""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from msgspec import Struct
+from selectolax.lexbor import LexborNode
+
+from crawler_project.extract.html.roles import Role, role_of
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_BLOCKS = (
+    "p,div,li,td,tr,dd,dt,pre,h2,h3,h1,h4,h5,h6,ul,ol,dl,table,th,section,article,main,header,footer,aside,nav,"
+    "blockquote,figure,figcaption,caption,form,center,address,details,summary,fieldset,legend,menu,dialog"
+)
+BLOCK_TAGS = _BLOCKS.split(",")
+_MARKED = f"a[href],{_BLOCKS},br,hr"
+_NOT_TEXT = "script,style,nav,svg,select,button,noscript,iframe,textarea,video,audio,canvas,rt,rp,title"
+_NOT_SHOWN = f'{_NOT_TEXT},div[role=navigation],span[style*="display:none"],span[style*="display: none"]'
+
+
+class Block(Struct, eq=False, gc=False):
+    node: LexborNode
+    tag: str
+    parent: Block | None
+    start: int  # its lines are lines[start:end]
+    end: int = 0
+    role: Role = Role.PLAIN
+    names: str = ""
+
+    def lineage(self) -> Iterator[Block]:
+        block: Block | None = self
+        while block:
+            yield block
+            block = block.parent
+
+    def holds(self, other: Block) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class Line(Struct, gc=False):
+    text: str
+    size: int
+    linked: int  # how much of the size is in links
+    links: int
+    link_text: str
+    block: Block
+
+    @property
+    def is_link(self) -> bool:
+        return self.linked > 0.7 * self.size or (self.links > 2 and self.linked > 0.5 * self.size)
+
+
+class Totals:
+    """Sums a value of each line over any block, in constant time."""
+
+    def __init__(self, values: list[int] | list[float] | list[bool]) -> None:
+        self._before = [0, *accumulate(values)]
+
+    def __call__(self, block: Block) -> float:
+        return self._before[block.end] - self._before[block.start]
+
+    def between(self, start: int, end: int) -> float:
+        return self._before[end] - self._before[start]
+
+
+def size_of(text: str) -> int:
+    """UTF-8 bytes: a Han character says about as much as three letters."""
+    return len(text.encode())
+
+
+def remove_unseen(root: LexborNode) -> None:
+    """Drop what is not text, and navigation that is marked as such."""
+    for node in root.css(_NOT_SHOWN):
+        tag = node.tag
+        if tag == "noscript" and (parent := node.parent) and parent.tag == "body" and len(node.text()) > 500:
+            continue  # the whole page, for readers without scripts
+        if tag in ("nav", "div", "button") and node.css_first("p,h1,h2,h3,article,main" if tag == "button" else "p,h1"):
+            continue  # left unclosed, or more than navigation
+        node.decompose(recursive=False)
+
+
+class Outline:
+    """Reading one spoils the tree for any other use of its text."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self.root = Block(root, "body", None, 0)
+        self.blocks = [self.root]  # those with text, each before the blocks inside it
+        self.lines: list[Line] = []
+        self._read(root, iter(_mark(root)))
+        self.size = Totals([line.size for line in self.lines])
+        self.linked = Totals([line.linked for line in self.lines])
+
+    def is_links(self, block: Block) -> bool:
+        return self.linked(block) > 0.6 * self.size(block)
+
+    def roles(self) -> list[Role]:
+        """For each line, the strongest role of the blocks round it."""
+        roles = [Role.PLAIN] * len(self.lines)
+        for block in self.blocks:
+            if block.role and block.role > roles[block.start]:
+                roles[block.start : block.end] = [block.role] * (block.end - block.start)
+        return roles
+
+    def _read(self, root: LexborNode, nodes: Iterator[tuple[LexborNode, str]]) -> None:
+        lines, blocks, block = self.lines, self.blocks, self.root
+        text, link_text, links, in_link, in_pre = "", "", 0, 0, 0
+        for piece in f"|{root.text()}\0|".split("\0"):
+            mark = piece[0]
+            if mark == "[":
+                in_link += 1
+                links += 1
+            elif mark == "]":
+                in_link -= 1
+            else:
+                if text and not text.isspace():
+                    text = _lines_of_code(text) if in_pre else " ".join(text.split())
+                    size = len(text.encode())
+                    link_text = " ".join(link_text.split())
+                    linked = min(size, len(link_text.encode()))
+                    lines.append(Line(text, size, linked, links or bool(linked), link_text, block))
+                text, link_text, links = "", "", 0
+                if mark == "<":
+                    node, tag = next(nodes)
+                    blocks.append(block := Block(node, tag, block, len(lines)))
+                    in_pre += tag == "pre"
+                elif mark == ">":
+                    in_pre -= block.tag == "pre"
+                    block.end = len(lines)
+                    if block.end == block.start:
+                        blocks.pop()
+                    else:
+                        block.role, block.names = role_of(block.node, block.tag)
+                    block = block.parent or block
+            if piece := piece[1:]:
+                text += piece
+                if in_link:
+                    link_text += piece
+        self.root.end = len(lines)
+
+
+def _mark(root: LexborNode) -> list[tuple[LexborNode, str]]:
+    blocks = []
+    for node in _inside(root):
+        tag = node.tag or ""
+        if tag == "a":
+            node.insert_before(b"\0[")
+            node.insert_after(b"\0]")
+        elif tag in ("br", "hr"):
+            node.insert_before(b"\0|")
+        else:
+            node.insert_before(b"\0<")
+            node.insert_after(b"\0>")
+            blocks.append((node, tag))
+    return blocks
+
+
+def _inside(root: LexborNode) -> list[LexborNode]:
+    nodes = root.css(_MARKED)
+    return nodes[1:] if nodes and nodes[0].mem_id == root.mem_id else nodes
+
+
+def _lines_of_code(text: str) -> str:
+    return "\n".join([" ".join(words) for line in text.split("\n") if (words := line.split())])
+
+
+class Passage(Struct):
+    lines: list[str]
+    headings: list[str]
+    links: list[str]  # their text
+
+
+def read_passage(root: LexborNode) -> Passage:
+    """The same lines as an outline has, several times as fast, for text that is known to be wanted."""
+    headings, links, code = [], [], []
+    for node in _inside(root):
+        tag = node.tag
+        if tag == "a":
+            links.append(node.text().strip())
+            continue
+        if tag == "pre":
+            code.append(node)
+        elif tag in HEADINGS:
+            headings.append(" ".join(node.text().split()))
+        node.insert_before(b"\0")
+        node.insert_after(b"\0")
+    for node in code:
+        node.replace_with(node.text().replace("\n", "\0"))
+    lines = [" ".join(words) for piece in root.text().split("\0") if (words := piece.split())]
+    return Passage(lines, headings, links)

@@ -1,0 +1,156 @@
+"""The child process of `following`. It reads its settings from its input, and finishes when that ends.
+
+Invariant: the main thread does nothing slow, so that a change is searchable within two seconds. Rebuilds, link signals
+and checksums run on one other thread.
+"""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+
+import msgspec
+
+from crawler_project import children
+from crawler_project.config import Config
+from crawler_project.errors import ZhuwangError
+from crawler_project.index import indexer, link_signals
+from crawler_project.index.follower import BUILD_LOCK, request_rebuild
+from crawler_project.index.layout import Generation, Settings, remove_others
+from crawler_project.index.writer import Writer
+from crawler_project.locks import held
+from crawler_project.store.database import open_database
+from crawler_project.store.pages import Pages
+
+_POLL = 0.1  # seconds, as are the next four
+_COMMIT_GAP = 1.3  # each commit makes a segment, which must be merged later
+_QUIET = 2  # link signals are made when the store has been still for this long,
+_BUSY = 60  # or this often while it is not,
+_RETRY = 30
+_REST = 10  # and take at most one part in this many of the time
+
+
+class Daemon:
+    def __init__(self, config: Config, ending: threading.Event) -> None:
+        self.config = config
+        self.ending = ending
+        self.db = open_database(config.data)
+        self.settings = Settings.of(config)
+        self.background = ThreadPoolExecutor(1)
+        self.job: Future[None] | None = None
+        self.changed_at = self.linked_at = time.monotonic()
+        self.resting_until = self.retry_at = 0.0
+
+    def run(self) -> None:
+        generation = indexer.serving(self.db, self.settings)
+        self._start(lambda first=generation: self._check(first))
+        while True:
+            self._follow(generation)
+            if self.ending.is_set():
+                break
+            generation = indexer.serving(self.db, self.settings)
+            # The latest to start wins: two processes with different settings must not rebuild in turns for ever.
+            self.settings = generation.recipe.settings
+        self.background.shutdown()
+        indexer.mended(self.db, self.settings)
+
+    def _follow(self, generation: Generation) -> None:
+        """Until the end, or until another generation serves."""
+        pages = Pages(self.db)
+        committed_at = 0.0
+        with ExitStack() as stack:
+            writer = None
+            while not self.ending.is_set():
+                if (current := Generation.current(self.db)) is None or current.folder != generation.folder:
+                    return
+                if not writer and generation.cursor().revision < pages.revision():
+                    self.changed_at = time.monotonic()
+                    writer = self._take_turn(generation, stack)
+                until, busy = time.monotonic() + _POLL, False
+                while writer and time.monotonic() < until and (busy := writer.advance()):
+                    self.changed_at = time.monotonic()
+                if writer and writer.has_uncommitted and time.monotonic() > committed_at + _COMMIT_GAP:
+                    committed_at = time.monotonic()
+                    writer.commit()
+                self._plan(generation)
+                self.ending.wait(0 if busy else _POLL)
+            while writer and writer.advance():
+                pass
+            if writer:
+                writer.commit()
+                self._start(lambda: link_signals.refresh(self.db.folder, generation))  # while merges end
+
+    def _take_turn(self, generation: Generation, stack: ExitStack) -> Writer | None:
+        with ExitStack() as attempt:
+            if not attempt.enter_context(held(generation.folder / "writer.lock", wait=False)):
+                return None
+            writer = attempt.enter_context(closing(Writer(self.db, generation)))
+            stack.push(attempt.pop_all())
+            return writer
+
+    def _plan(self, generation: Generation) -> None:
+        now = time.monotonic()
+        if (self.job and not self.job.done()) or now < self.retry_at:
+            return
+        is_quiet = now > self.changed_at + _QUIET
+        if indexer.needs_rebuild(self.db, generation, self.settings, tidy=is_quiet):
+            self._start(lambda: indexer.rebuild(self.db.folder, self.settings, instead_of=generation))
+        elif now > self.resting_until and (is_quiet or now > self.linked_at + _BUSY):
+            if link_signals.are_stale(self.db, generation):
+                self._start(lambda: self._link(generation))
+            elif sum(entry.is_dir() for entry in generation.folder.parent.iterdir()) > 1:
+                self._start(self._sweep)
+
+    def _start(self, job: Callable[[], None]) -> None:
+        def reporting() -> None:
+            try:
+                with indexer.index_errors():
+                    job()
+            except Exception as error:  # search goes on with the index as it is
+                self.retry_at = time.monotonic() + _RETRY
+                print(f"zhuwang: {error}", file=sys.stderr)
+
+        self.job = self.background.submit(reporting)
+
+    def _check(self, generation: Generation) -> None:
+        if not generation.is_intact():
+            request_rebuild(self.config)
+
+    def _link(self, generation: Generation) -> None:
+        started = time.monotonic()
+        link_signals.refresh(self.db.folder, generation)
+        self.linked_at = time.monotonic()
+        self.resting_until = started + _REST * (self.linked_at - started)
+
+    def _sweep(self) -> None:
+        with closing(open_database(self.db.folder)) as db, held(db.folder / BUILD_LOCK, wait=False) as mine:
+            if mine and (current := Generation.current(db)):
+                remove_others(current)
+
+
+def main() -> int:
+    children.die_with_parent()
+    config = msgspec.json.decode(sys.stdin.buffer.readline(), type=Config)
+    ending = threading.Event()
+
+    def wait_for_the_end() -> None:
+        sys.stdin.buffer.read()
+        ending.set()
+
+    threading.Thread(target=wait_for_the_end, daemon=True).start()
+    try:
+        with indexer.index_errors():
+            Daemon(config, ending).run()
+    except ZhuwangError as error:
+        if not ending.is_set():  # at the end, the parent tries for itself and reports
+            print(f"zhuwang: {error}", file=sys.stderr)
+            ending.wait(0 if isinstance(error, indexer.IndexFailure) else _RETRY)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    os._exit(main())  # taking the interpreter apart would only delay the end of a crawl

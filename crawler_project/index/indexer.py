@@ -1,0 +1,122 @@
+"""Keeps the index equal to the store.
+
+Invariant: a generation is written only under its writer lock, and generations are made, published and removed only
+under the build lock. Whoever lacks a lock waits for its holder's result, so any number of processes may do this at once.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from crawler_project.errors import ZhuwangError
+from crawler_project.index import link_signals
+from crawler_project.index.follower import BUILD_LOCK, REBUILD_REQUEST
+from crawler_project.index.layout import Generation, Recipe, Settings, remove_others
+from crawler_project.index.schema import open_index
+from crawler_project.index.writer import Writer
+from crawler_project.locks import held
+from crawler_project.store.database import Database, open_database
+from crawler_project.store.pages import Pages
+
+
+class IndexFailure(ZhuwangError):
+    """The index could not be read or written."""
+
+
+@contextmanager
+def index_errors() -> Iterator[None]:
+    """tantivy reports trouble with its files as a ValueError, or as a panic, which is no Exception."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException":
+            raise IndexFailure(f"cannot use the index: {error}; the stored pages are intact") from error
+        raise
+
+
+def _opens(generation: Generation | None) -> Generation | None:
+    if generation is None:
+        return None
+    try:
+        with index_errors(), held(generation.folder / "links.lock", wait=False) as links_are_still:
+            for folder in filter(None, ("pages", "passages", links_are_still and generation.links())):
+                open_index(generation.folder / folder)
+    except IndexFailure:
+        return None
+    return generation
+
+
+def serving(db: Database, settings: Settings) -> Generation:
+    """The generation that serves. If none can, an empty one does at once, so that results appear as it fills."""
+    while not (generation := _opens(Generation.current(db))):
+        with held(db.folder / BUILD_LOCK):
+            if not _opens(Generation.current(db)):
+                generation = Generation.create(db, Recipe.of(settings, db))
+                generation.publish()
+                remove_others(generation)
+                return generation
+    return generation
+
+
+def needs_rebuild(db: Database, generation: Generation, settings: Settings, tidy: bool = True) -> bool:
+    requested = (db.folder / REBUILD_REQUEST).exists()
+    return requested or generation.recipe != Recipe.of(settings, db) or (tidy and generation.is_bloated())
+
+
+def fill(db: Database, generation: Generation) -> bool:
+    """Bring it up to the store's present revision. False if another process is writing it and has not got there."""
+    target = Pages(db).revision()
+    if generation.cursor().revision < target:
+        with held(generation.folder / "writer.lock", wait=False) as mine:
+            if not mine:
+                return False
+            with closing(Writer(db, generation)) as writer:
+                while writer.cursor.revision < target and writer.advance():
+                    pass
+                writer.commit()
+    return True
+
+
+def catch_up(db: Database, settings: Settings) -> None:
+    target = Pages(db).revision()
+    generation = serving(db, settings)
+    if generation.recipe == Recipe.of(settings, db):
+        while generation.cursor().revision < target and not fill(db, generation):
+            time.sleep(0.02)
+            generation = Generation.current(db) or serving(db, settings)
+    if needs_rebuild(db, generation, settings):
+        rebuild(db.folder, settings, instead_of=generation)
+        generation = serving(db, settings)
+        if generation.cursor().revision < target:  # another process rebuilt it, and began earlier
+            catch_up(db, generation.recipe.settings)
+    link_signals.refresh(db.folder, generation)
+
+
+def rebuild(data: Path, settings: Settings, instead_of: Generation | None = None) -> None:
+    """With `instead_of`, do nothing if another process has replaced that generation meanwhile."""
+    with closing(open_database(data)) as db, held(data / BUILD_LOCK):
+        if old := Generation.current(db):
+            if instead_of and old.folder != instead_of.folder:
+                return
+            remove_others(old)  # what a killed rebuild left
+        generation = Generation.create(db, Recipe.of(settings, db))
+        fill(db, generation)
+        link_signals.refresh(data, generation)
+        fill(db, generation)  # what was stored meanwhile, which the old one may already show
+        generation.publish()
+        (data / REBUILD_REQUEST).unlink(missing_ok=True)
+        remove_others(generation)
+
+
+def mended(db: Database, settings: Settings) -> None:
+    """Catch up, and rebuild if that fails on damaged files."""
+    try:
+        with index_errors():
+            catch_up(db, settings)
+    except IndexFailure:
+        with index_errors():
+            if (generation := Generation.current(db)) and generation.is_intact():
+                catch_up(db, settings)  # it may only have been replaced under our feet
+            else:
+                rebuild(db.folder, settings)

@@ -1,0 +1,167 @@
+"""The index's files.
+
+    index/current          names the generation that serves
+    index/NAME/recipe      how it was built
+    index/NAME/cursor      how far into the store's revisions it reaches
+    index/NAME/pages/      the main index; passages/ holds long pages piece by piece
+    index/NAME/links       names the folder with anchor text and PageRank
+
+Invariant: each of these small files is replaced whole, and only after what it tells of is on disk. So after a crash the
+cursor may be behind, never ahead, and applying a change twice does no harm.
+"""
+
+import json
+import os
+import secrets
+import shutil
+import zlib
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from crawler_project.config import Config
+from crawler_project.config.search import Category
+from crawler_project.index import schema
+from crawler_project.index.analyser import Analyser
+from crawler_project.index.categories import Categories
+from crawler_project.locks import held
+from crawler_project.store.database import Database
+
+MODEL_FILE = "categories.npz"
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """The settings that shape an index."""
+
+    analyser: Analyser
+    categories: list[Category]
+
+    @classmethod
+    def of(cls, config: Config) -> Self:
+        model = config.pkuseg_model if config.segmenter == "pkuseg" else ""
+        if model and (folder := Path(config.file).parent / Path(model).expanduser()).is_dir():
+            model = str(folder.absolute())
+        return cls(Analyser(config.segmenter, model, tuple(config.search.words)), config.search.category)
+
+
+class Recipe(msgspec.Struct, frozen=True):
+    version: int
+    store: str
+    settings: Settings
+    console_categories: list[Category]
+    model: int  # when the classifier was trained, or 0
+
+    @classmethod
+    def of(cls, settings: Settings, db: Database) -> Self:
+        rows = db.execute("SELECT rule FROM curation WHERE kind = 'category' ORDER BY id")
+        rules = [msgspec.json.decode(rule, type=Category) for (rule,) in rows]
+        return cls(schema.VERSION, db.recall("store_id"), settings, rules, modified(db.folder / MODEL_FILE))
+
+    def categories(self, data: Path) -> Categories:
+        model = data / MODEL_FILE
+        return Categories(self.console_categories + self.settings.categories, model if model.exists() else None)
+
+
+class Cursor(msgspec.Struct, frozen=True):
+    revision: int = 0
+    page: int = 0  # the one that had that revision
+
+
+def modified(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
+    draft.write_bytes(content)
+    draft.replace(path)
+
+
+def root_of(data: str | Path) -> Path:
+    return Path(data, "index")
+
+
+class Generation:
+    """One build of the index, and the changes applied to it since."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.recipe = msgspec.json.decode((folder / "recipe").read_bytes(), type=Recipe)
+
+    @classmethod
+    def create(cls, db: Database, recipe: Recipe) -> Self:
+        folder = root_of(db.folder) / secrets.token_hex(6)
+        folder.mkdir(parents=True)
+        schema.create_index(schema.PAGES, folder / "pages")
+        schema.create_index(schema.PASSAGES, folder / "passages")
+        replace_file(folder / "cursor", msgspec.json.encode(Cursor()))
+        replace_file(folder / "recipe", msgspec.json.encode(recipe))
+        return cls(folder)
+
+    @classmethod
+    def current(cls, db: Database) -> Self | None:
+        """The one that serves, unless it is missing, or was made by another version or from another database."""
+        try:
+            found = cls(root_of(db.folder) / (root_of(db.folder) / "current").read_text())
+            cursor = found.cursor()
+        except OSError, ValueError:
+            return None
+        reached = db.value("SELECT revision FROM revisions WHERE page_id = ?", cursor.page) or 0
+        fits = (found.recipe.version, found.recipe.store) == (schema.VERSION, db.recall("store_id"))
+        return found if fits and reached >= cursor.revision else None
+
+    def cursor(self) -> Cursor:
+        return msgspec.json.decode((self.folder / "cursor").read_bytes(), type=Cursor)
+
+    def publish(self) -> None:
+        replace_file(self.folder.with_name("current"), self.folder.name.encode())
+
+    def links(self) -> Path | None:
+        try:
+            return self.folder / (self.folder / "links").read_text()
+        except FileNotFoundError:
+            return None
+
+    def is_bloated(self) -> bool:
+        """tantivy frees a replaced page only when it merges its segment, which a large one may wait for for ever."""
+        segments = json.loads((self.folder / "pages/meta.json").read_bytes())["segments"]
+        dead = sum(segment["deletes"]["num_deleted_docs"] for segment in segments if segment["deletes"])
+        return bool(dead > 50 + sum(segment["max_doc"] for segment in segments) / 4)
+
+    def is_intact(self) -> bool:
+        """Whether every segment file matches the checksum in its footer. This reads the whole index."""
+        for meta in self.folder.glob("**/meta.json"):
+            try:
+                for segment in json.loads(meta.read_bytes())["segments"]:
+                    if not all(map(_matches_checksum, meta.parent.glob(f"{segment['segment_id'].replace('-', '')}.*"))):
+                        return False
+            except FileNotFoundError:
+                continue  # merged or replaced meanwhile
+            except OSError, ValueError, KeyError:
+                return False
+        return True
+
+
+def _matches_checksum(path: Path) -> bool:
+    with path.open("rb") as file:
+        end = file.seek(-8, os.SEEK_END)
+        footer_size = int.from_bytes(file.read(4), "little")
+        left = file.seek(end - footer_size)
+        expected, found = json.loads(file.read(footer_size))["crc"], 0
+        file.seek(0)
+        while block := file.read(min(left, 1 << 20)):
+            found, left = zlib.crc32(block, found), left - len(block)
+    return bool(found == expected)
+
+
+def remove_others(kept: Generation) -> None:
+    """Call with the build lock held. A generation that is still being written is left for the next time."""
+    for folder in kept.folder.parent.iterdir():
+        if folder.is_dir() and folder != kept.folder:
+            with held(folder / "writer.lock", wait=False) as idle, held(folder / "links.lock", wait=False) as unlinked:
+                if idle and unlinked:
+                    shutil.rmtree(folder, ignore_errors=True)

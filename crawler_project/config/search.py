@@ -10,6 +10,12 @@ class Pin(Section, kw_only=True, frozen=True):
     def __post_init__(self) -> None:
         if not self.query.strip() or not self.urls:
             raise ValueError("a pin needs a `query` and `urls`")
+        self.stored_urls()
+
+    def stored_urls(self) -> list[str]:
+        from crawler_project.user_content import document_url  # slow to load, and most settings have no pins
+
+        return [document_url(url) for url in self.urls]
 
 
 class Category(Section, kw_only=True, frozen=True):

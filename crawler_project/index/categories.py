@@ -8,7 +8,7 @@ from crawler_project.config.search import Category
 from crawler_project.index.folding import fold
 from crawler_project.model import Page
 
-_SURE = 0.8  # the classifier's probability at which a query clearly belongs to a category
+_SURE = 1.0  # the classifier's lead at which a query clearly belongs to a category
 
 
 def _pattern(keywords: list[str]) -> re.Pattern[str] | None:
@@ -26,6 +26,7 @@ class Categories:
     def __init__(self, rules: list[Category], model: Path | None) -> None:
         self._urls = [(rule.name, re.compile(pattern)) for rule in rules for pattern in rule.urls]
         self._keywords = [(rule.name, pattern) for rule in rules if (pattern := _pattern(rule.keywords))]
+        self.has_rules = bool(rules or model)
         self._classifier = None
         if model:
             from crawler_project.index.classifier import Classifier
@@ -45,8 +46,8 @@ class Categories:
     def of_query(self, query: str) -> str:
         if name := self._by_keywords(query):
             return name
-        name, probability = self._classifier.predict(query) if self._classifier else ("", 0)
-        return name if probability >= _SURE else ""
+        name, lead = self._classifier.predict(query) if self._classifier else ("", 0)
+        return name if lead >= _SURE else ""
 
     def _by_keywords(self, text: str) -> str:
         if not self._keywords:

@@ -19,7 +19,7 @@ from crawler_project.config import Config
 from crawler_project.errors import ZhuwangError
 from crawler_project.index import indexer, link_signals
 from crawler_project.index.follower import BUILD_LOCK, request_rebuild
-from crawler_project.index.layout import Generation, Settings, remove_others
+from crawler_project.index.layout import Generation, IndexFailure, Settings, index_errors, remove_others
 from crawler_project.index.writer import Writer
 from crawler_project.locks import held
 from crawler_project.store.database import open_database
@@ -107,7 +107,7 @@ class Daemon:
     def _start(self, job: Callable[[], None]) -> None:
         def reporting() -> None:
             try:
-                with indexer.index_errors():
+                with index_errors():
                     job()
             except Exception as error:  # search goes on with the index as it is
                 self.retry_at = time.monotonic() + _RETRY
@@ -142,12 +142,12 @@ def main() -> int:
 
     threading.Thread(target=wait_for_the_end, daemon=True).start()
     try:
-        with indexer.index_errors():
+        with index_errors():
             Daemon(config, ending).run()
     except ZhuwangError as error:
         if not ending.is_set():  # at the end, the parent tries for itself and reports
             print(f"zhuwang: {error}", file=sys.stderr)
-            ending.wait(0 if isinstance(error, indexer.IndexFailure) else _RETRY)
+            ending.wait(0 if isinstance(error, IndexFailure) else _RETRY)
         return 1
     return 0
 

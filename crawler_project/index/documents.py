@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import msgspec
 from tantivy import Document
 
-from crawler_project.index.analyser import CJK, Analyser, exact, tokens
+from crawler_project.index.analyser import CJK, CJK_RUN, Analyser, exact, tokens
 from crawler_project.index.folding import Folded, fold
 from crawler_project.index.schema import DUPLICATE, PRIVATE, UNDATED, name_key, seconds_of, sortable
 from crawler_project.model import Page, StoredPage
@@ -63,7 +63,7 @@ def page_document(stored: StoredPage, category: str, analyser: Analyser) -> Docu
             add(name, value[:_MAX_TAG])
     for tag in _tags(stored, site, category):
         add("tag", tag)
-    for completion in _completions(page, title.words if title.characters else ""):
+    for completion in completions_of(page, title.words if title.characters else ""):
         add("completion", f"{completion_key(completion)}\t{completion}")
     document.add_integer("id", stored.id)
     document.add_integer("group", stored.group)
@@ -96,6 +96,7 @@ def _text_fields(page: Page) -> list[str]:
 
 def _tags(stored: StoredPage, site: str, category: str) -> list[str]:
     tags = [*_site_tags(site), *(field_tag(name, value) for name, value in stored.page.fields.items())]
+    tags.append(f"path:/{stored.page.url.split('/', 3)[3]}")
     if category:
         tags.append(f"category:{completion_key(category)}")
     if stored.page.private:
@@ -114,7 +115,7 @@ def _site_tags(site: str) -> set[str]:
     return {f"site:{name}" for name in (site, host, *domains)}
 
 
-def _completions(page: Page, cut_title: str) -> set[str]:
+def completions_of(page: Page, cut_title: str) -> set[str]:
     found = {" ".join(text.split()) for text in (page.title, *page.keywords) if 1 < len(text) <= _MAX_COMPLETION}
     if cut_title:
         folded = Folded(page.title)
@@ -136,6 +137,10 @@ def passage_documents(stored: StoredPage) -> Iterator[Document]:
             document.add_bytes("part", msgspec.msgpack.encode(outline))
         else:
             passage = text[start : start + _PASSAGE + _OVERLAP]
-            document.add_text("exact", exact(fold(passage)))
+            folded = fold(passage)
+            document.add_text("exact", exact(folded))
+            document.add_text(
+                "words", folded if folded.isascii() else CJK_RUN.sub(lambda run: run[0].replace("", " "), folded)
+            )
             document.add_bytes("part", passage.encode())
         yield document

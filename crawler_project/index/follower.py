@@ -14,7 +14,7 @@ from crawler_project.errors import ZhuwangError
 from crawler_project.store.database import open_database
 
 BUILD_LOCK = "index.lock"
-REBUILD_REQUEST = "index.rebuild"
+REBUILD_REQUEST = "index.rebuild"  # exists until the rebuild is done, so one that is killed is begun again
 _RESTART_PAUSE = 2  # seconds
 
 
@@ -30,7 +30,7 @@ def rebuild(config: Config) -> None:
     """Build the index anew, while the old one serves."""
     from crawler_project.index import indexer, layout
 
-    with indexer.index_errors():
+    with layout.index_errors():
         indexer.rebuild(Path(config.data), layout.Settings.of(config))
 
 
@@ -40,8 +40,8 @@ def request_rebuild(config: Config) -> None:
 
 
 @contextmanager
-def following(config: Config) -> Iterator[None]:
-    """Keep the index within about a second of the store. A normal exit waits until everything is searchable."""
+def following(config: Config, finish: bool = True) -> Iterator[None]:
+    """Keep the index within about a second of the store. With `finish`, a normal exit waits until all is searchable."""
     open_database(config.data).close()
     ending, turn = threading.Event(), threading.Lock()
     child = _start(config)
@@ -61,9 +61,10 @@ def following(config: Config) -> Iterator[None]:
         finally:
             with turn:
                 ending.set()
-        _release(child)
-        if child.wait():
-            catch_up(config)  # which fails too, with the cause, unless the child was only killed
+        if finish:
+            _release(child)
+            if child.wait():
+                catch_up(config)  # which fails too, with the cause, unless the child was only killed
     finally:
         child.kill()
         child.wait()

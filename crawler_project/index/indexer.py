@@ -5,34 +5,17 @@ under the build lock. Whoever lacks a lock waits for its holder's result, so any
 """
 
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
-from crawler_project.errors import ZhuwangError
 from crawler_project.index import link_signals
 from crawler_project.index.follower import BUILD_LOCK, REBUILD_REQUEST
-from crawler_project.index.layout import Generation, Recipe, Settings, remove_others
+from crawler_project.index.layout import Generation, IndexFailure, Recipe, Settings, index_errors, remove_others
 from crawler_project.index.schema import open_index
 from crawler_project.index.writer import Writer
 from crawler_project.locks import held
 from crawler_project.store.database import Database, open_database
 from crawler_project.store.pages import Pages
-
-
-class IndexFailure(ZhuwangError):
-    """The index could not be read or written."""
-
-
-@contextmanager
-def index_errors() -> Iterator[None]:
-    """tantivy reports trouble with its files as a ValueError, or as a panic, which is no Exception."""
-    try:
-        yield
-    except BaseException as error:
-        if isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException":
-            raise IndexFailure(f"cannot use the index: {error}; the stored pages are intact") from error
-        raise
 
 
 def _opens(generation: Generation | None) -> Generation | None:
@@ -100,6 +83,7 @@ def rebuild(data: Path, settings: Settings, instead_of: Generation | None = None
             if instead_of and old.folder != instead_of.folder:
                 return
             remove_others(old)  # what a killed rebuild left
+        (data / REBUILD_REQUEST).touch()
         generation = Generation.create(db, Recipe.of(settings, db))
         fill(db, generation)
         link_signals.refresh(data, generation)
@@ -120,3 +104,13 @@ def mended(db: Database, settings: Settings) -> None:
                 catch_up(db, settings)  # it may only have been replaced under our feet
             else:
                 rebuild(db.folder, settings)
+
+
+def make_searchable(db: Database, settings: Settings) -> None:
+    """For a single search: index what nobody else is indexing, and keep the settings that the index was built with."""
+    with index_errors():
+        generation = Generation.current(db)
+        if generation and _opens(generation):
+            fill(db, generation)
+            return
+    mended(db, generation.recipe.settings if generation else settings)

@@ -15,6 +15,8 @@ import os
 import secrets
 import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -22,6 +24,7 @@ import msgspec
 
 from crawler_project.config import Config
 from crawler_project.config.search import Category
+from crawler_project.errors import ZhuwangError
 from crawler_project.index import schema
 from crawler_project.index.analyser import Analyser
 from crawler_project.index.categories import Categories
@@ -29,6 +32,21 @@ from crawler_project.locks import held
 from crawler_project.store.database import Database
 
 MODEL_FILE = "categories.npz"
+
+
+class IndexFailure(ZhuwangError):
+    """The index could not be read or written."""
+
+
+@contextmanager
+def index_errors() -> Iterator[None]:
+    """tantivy reports trouble with its files as a ValueError, or as a panic, which is no Exception."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException":
+            raise IndexFailure(f"cannot use the index: {error}; the stored pages are intact") from error
+        raise
 
 
 class Settings(msgspec.Struct, frozen=True):

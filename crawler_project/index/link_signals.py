@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-from array import array
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -101,11 +100,6 @@ def _relative_ranks(db: Database) -> bytes:
 
     from crawler_project.pagerank import pagerank
 
-    sources, degrees, targets = array("I"), array("I"), array("I")
-    for source, linked in Links(db).graph():
-        sources.append(source)
-        degrees.append(len(linked))
-        targets += linked
     size = 1 + (db.value("SELECT max(id) FROM urls") or 0)
-    ranks = pagerank(np.repeat(np.asarray(sources), degrees), np.asarray(targets), size, tolerance=1e-4)
+    ranks = pagerank(*Links(db).edges(), size, tolerance=1e-4)
     return (ranks / ranks.min()).astype(np.float32).tobytes()

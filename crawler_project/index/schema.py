@@ -4,13 +4,14 @@ import datetime
 import struct
 import zlib
 from pathlib import Path
+from typing import Final
 
 from tantivy import Index, Schema, SchemaBuilder
 
 from crawler_project.index.analyser import TOKENIZERS
 
 VERSION = 1  # raise it with any change to the fields or to analysis, so that old indexes are rebuilt
-FACETS = ("site", "section", "filetype", "lang", "category")
+FACETS: Final = ("site", "section", "filetype", "lang", "category")
 PRIVATE, DUPLICATE = "private", "duplicate"  # tags
 UNDATED = -(2**62)
 LONG_TEXT = 100_000  # characters; a longer page also has passages, so that a snippet never needs all of it
@@ -29,7 +30,8 @@ def _pages() -> Schema:
     text = {"words": "words", "title": "words", "side": "words", "characters": "characters"}
     builder = _schema(text, ("exact", "title_exact", "url"))
     for name in ("tag", "completion", *FACETS, "year"):
-        builder.add_text_field(name, fast=name not in ("tag", "completion"), tokenizer_name="raw", index_option="basic")
+        is_facet = name not in ("tag", "completion")
+        builder.add_text_field(name, name == "category", is_facet, tokenizer_name="raw", index_option="basic")
     for name in ("group", "published", "length", "listing", "title_key"):
         builder.add_integer_field(name, indexed=name == "group", fast=True)
     return builder.build()
@@ -38,7 +40,10 @@ def _pages() -> Schema:
 PAGES = _pages()
 ANCHORS = _schema({"words": "words", "name": "raw"}).build()
 PASSAGES = (
-    _schema({"exact": "plain"}).add_integer_field("number", indexed=True).add_bytes_field("part", stored=True).build()
+    _schema({"exact": "plain", "words": "words"})
+    .add_integer_field("number", indexed=True)
+    .add_bytes_field("part", stored=True)
+    .build()
 )
 
 

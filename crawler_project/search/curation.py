@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from crawler_project import urls
 from crawler_project.config import Config
 from crawler_project.config.search import Category, Pin
 from crawler_project.errors import BadInput
@@ -48,7 +47,7 @@ class Curation:
         return self._add("synonyms", list[str], words)
 
     def add_pin(self, query: str, addresses: list[str]) -> int:
-        return self._add("pin", Pin, {"query": query.strip(), "urls": [urls.from_typed(url) for url in addresses]})
+        return self._add("pin", Pin, {"query": query.strip(), "urls": addresses})
 
     def add_category(self, name: str, url_patterns: list[str], keywords: list[str]) -> int:
         return self._add("category", Category, {"name": name.strip(), "urls": url_patterns, "keywords": keywords})

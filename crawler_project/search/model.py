@@ -18,7 +18,7 @@ FacetName = Literal["site", "section", "filetype", "lang", "category", "date"]
 class Request(Struct, kw_only=True, frozen=True):
     """Each facet has a filter of the same name, which takes one of that facet's values. Empty means any."""
 
-    q: str = ""
+    q: Annotated[str, Meta(max_length=MAX_QUERY_LENGTH)] = ""
     limit: Annotated[int, Meta(ge=0, le=MAX_LIMIT)] = 10
     offset: Annotated[int, Meta(ge=0, le=MAX_OFFSET)] = 0
     sort: Sort = "relevance"
@@ -32,7 +32,8 @@ class Request(Struct, kw_only=True, frozen=True):
     after: str = ""  # published on or after this date
     before: str = ""  # published before this date
     field: list[str] = []  # a vertical collection's fields: `brand:Acme`, `price:10..20`, `price:..20`
-    duplicates_of: int | None = None  # a hit's id: list the pages that were collapsed into it; `q` only marks them
+    # A hit's id: list the pages that were collapsed into it. `q` then only marks them.
+    duplicates_of: Annotated[int, Meta(ge=1, le=2**32)] | None = None
     facets: bool = False
     related: bool = False
     explain: bool = False
@@ -67,6 +68,7 @@ class Hit(Struct, kw_only=True):
     fields: dict[str, str | float] = {}
     duplicates: int = 0  # how many other pages were collapsed into this one
     cached: bool = True  # whether `Searcher.cached` will show it
+    private: bool = False
     pinned: bool = False
     explanation: dict[str, float] | None = None  # parts that add up to the score
 

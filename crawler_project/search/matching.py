@@ -1,0 +1,155 @@
+"""Decides which pages a query finds. Their order is decided in `ranking`."""
+
+from urllib.parse import unquote
+
+from tantivy import Query
+
+from crawler_project.index.analyser import tokens
+from crawler_project.index.folding import fold
+from crawler_project.index.schema import DUPLICATE
+from crawler_project.search import queries
+from crawler_project.search.filters import typed_filter
+from crawler_project.search.queries import all_of, any_of, in_a_row, term, unscored, with_ids
+from crawler_project.search.syntax import All, Either, Filter, Node, Not, Text, is_loose
+from crawler_project.search.terms import Lexicon, Term, Wording
+from crawler_project.search.view import View
+
+MAX_TERMS = 32  # of a longer text, only the rarest count
+_SHORT, _LONG = 2, 5  # in terms
+_SPARE = 0.3  # a long query's commonest terms, up to this share of its weight, cannot find a page by themselves
+_MAX_STAND_INS = 200
+_DUPLICATE = term("tag", DUPLICATE)
+
+
+class Plan:
+    """A parsed query, in the terms of one view.
+
+    Its loose words are apart from its conditions, which always hold. A page needs all the words of a short query. It
+    needs only a telling one of a long query, or of a middling one that would find too little otherwise.
+    """
+
+    def __init__(self, tree: All, view: View, lexicon: Lexicon) -> None:
+        self.view = view
+        self._lexicon = lexicon
+        self.wordings: list[Wording] = []  # all that is asked for, wherever it stands in the query
+        self.has_filter = False
+        nodes = [self._checked(node) for node in tree.nodes]
+        self.text = " ".join(node.text for node in nodes if isinstance(node, Text) and is_loose(node))
+        self.loose = self._read(self.text, wanted=True)
+        self.conditions, self.excluded = self._clauses([node for node in nodes if not is_loose(node)], wanted=True)
+        self.weights = {term: self._rarity(term) for wording in self.wordings for term in wording.terms}
+        self.terms = sorted(self.weights, key=self.weights.__getitem__, reverse=True)[:MAX_TERMS]
+        self.may_relax = len(self.loose.terms) > _SHORT or self.loose.length > _SHORT + 1
+        self.is_long = len(self.loose.terms) >= _LONG
+
+    def strict(self) -> Query:
+        return all_of([self.anywhere(term) for term in self.loose.terms])
+
+    def relaxed(self) -> Query:
+        terms = [term for term in self.terms if term in self.loose.terms]
+        spare = _SPARE * sum(self.weights[term] for term in terms)
+        telling: list[Query] = []
+        rest: list[Query] = []
+        for each in reversed(terms):
+            spare -= self.weights[each]
+            is_telling = spare < 0 and not each.is_one_character
+            if each.is_cjk and len(each.tokens[0]) > 2 and not each.synonyms:
+                (telling if is_telling else rest).extend(term("exact", pair) for pair in queries.pairs(each.tokens[0]))
+            else:
+                (telling if is_telling else rest).append(self.anywhere(each))
+        return all_of([any_of(telling)], optional=rest) if telling else self.strict()
+
+    def _checked(self, node: Node) -> Node:
+        if isinstance(node, Filter) and typed_filter(node.name, node.value) is None:
+            return Text(f"{node.name} {node.value}")
+        return node
+
+    def _read(self, text: str, wanted: bool) -> Wording:
+        wording = self._lexicon.read(text, self.view.analyser)
+        if wanted and wording.terms:
+            self.wordings.append(wording)
+        return wording
+
+    def _clauses(self, nodes: list[Node], wanted: bool) -> tuple[list[Query], list[Query]]:
+        required = [self._query(node, wanted) for node in nodes if not isinstance(node, Not)]
+        excluded = [self._query(node.node, not wanted) for node in nodes if isinstance(node, Not)]
+        return list(filter(None, required)), list(filter(None, excluded))
+
+    def _query(self, node: Node, wanted: bool) -> Query | None:
+        """None for a part with nothing to look for, such as punctuation."""
+        match self._checked(node):
+            case Text() as text:
+                return self._text(text, wanted)
+            case Filter(name, value):
+                self.has_filter = True
+                return unscored(typed_filter(name, value) or queries.NOTHING)
+            case Either(nodes):
+                choices = list(filter(None, (self._query(choice, wanted) for choice in nodes)))
+                return any_of(choices) if choices else None
+            case group:
+                required, excluded = self._clauses(group.nodes if isinstance(group, All) else [group], wanted)
+                return all_of(required, excluded) if required or excluded else None
+
+    def _text(self, node: Text, wanted: bool) -> Query | None:
+        if not (found := tokens(fold(node.text))):
+            return None
+        if node.place in ("inurl", "address"):
+            self.has_filter = True
+            address = node.text.partition("://")[2].partition("#")[0] if node.place == "address" else node.text
+            parts = tokens(fold(unquote(address)).replace("_", " "))
+            in_url = in_a_row("url", parts) if parts else queries.NOTHING
+            if node.place == "inurl":
+                return in_url
+            if wanted:
+                self.wordings.append(Wording(found, [Term(tuple(found))], [], len(found), address=in_url))
+            return any_of([in_url, in_a_row("exact", found)])
+        wording = self._read(node.text, wanted)
+        if node.quoted or (not wanted and len(wording.terms) > 1 and " " not in node.text):
+            wording.terms, wording.wants_new = [Term(tuple(found))], False
+        return all_of([(self._in_title if node.place else self.anywhere)(term) for term in wording.terms])
+
+    def anywhere(self, wanted: Term) -> Query:
+        if wanted.stem:
+            has_side = self.view.pages.doc_freq("side", wanted.stem)
+            choices = [term("words", wanted.stem)]
+            choices += [Query.boost_query(term("side", wanted.stem), 0.1)] if has_side else []
+        else:
+            choices = [in_a_row("exact", wanted.tokens)]
+            if wanted.tokens[0][0].isdigit() and "D" in wanted.tokens[0]:
+                choices.append(in_a_row("exact", (f"v{wanted.tokens[0]}", *wanted.tokens[1:])))
+        return any_of(choices + [self.anywhere(synonym) for synonym in wanted.synonyms])
+
+    def _in_title(self, wanted: Term) -> Query:
+        own = term("title", wanted.stem) if wanted.stem else in_a_row("title_exact", wanted.tokens)
+        return any_of([own, *map(self._in_title, wanted.synonyms)])
+
+    def _rarity(self, wanted: Term) -> float:
+        rarity = self.view.rarity
+        if wanted.stem:
+            own = rarity("words", wanted.stem) or rarity("side", wanted.stem)
+        elif parts := queries.exact_terms(wanted.tokens):
+            own = max(rarity("exact", part) for part in parts[:MAX_TERMS])
+        else:
+            own = rarity("characters", wanted.tokens[0])
+        return own or max(map(self._rarity, wanted.synonyms), default=0)
+
+
+def collapsed(view: View, required: list[Query], excluded: list[Query], thorough: bool) -> list[Query]:
+    """What to exclude, for one page of each group of duplicates: its leader or, if that does not match, another.
+
+    Unless `thorough`, a query that matches a great many duplicates shows leaders only.
+    """
+    if not view.has_duplicates:
+        return excluded
+    matching = all_of([*required, _DUPLICATE], excluded)
+    count, copies = view.best(matching, _MAX_STAND_INS, "id")
+    if not count:
+        return excluded
+    if count > _MAX_STAND_INS:
+        if not thorough:
+            return [*excluded, _DUPLICATE]
+        copies = view.best(matching, count, "id")[1]
+    stand_ins = dict(zip(view.values("group", copies), (id for id, _ in copies), strict=True))
+    for leader, _ in view.best(all_of([*required, with_ids(stand_ins)], excluded), len(stand_ins), "id")[1]:
+        del stand_ins[leader]
+    return [*excluded, all_of([_DUPLICATE], [with_ids(stand_ins.values())]) if stand_ins else _DUPLICATE]

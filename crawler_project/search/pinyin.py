@@ -1,0 +1,60 @@
+"""The sounds of Chinese characters. A character counts under each of its readings, so 银行 is yinhang and yinxing."""
+
+from collections import defaultdict
+from functools import cache
+
+from crawler_project.index.folding import fold
+
+
+@cache
+def _tables() -> tuple[dict[str, tuple[str, ...]], dict[str, list[str]]]:
+    from pypinyin.pinyin_dict import pinyin_dict
+
+    toneless = cache(lambda sound: fold(sound.translate(str.maketrans("üǖǘǚǜ", "vvvvv"))))
+    readings, characters = {}, defaultdict(list)
+    for character in map(chr, range(0x4E00, 0x9FA6)):
+        readings[character] = tuple(dict.fromkeys(map(toneless, pinyin_dict.get(ord(character), "").split(",")[:3])))
+        for sound in readings[character]:
+            characters[sound].append(character)
+    return readings, dict(characters)
+
+
+def readings(character: str) -> tuple[str, ...]:
+    """Without tones."""
+    return _tables()[0].get(character, ())
+
+
+def homophones(character: str) -> list[str]:
+    """Itself too."""
+    return list(dict.fromkeys([character, *(each for sound in readings(character) for each in _tables()[1][sound])]))
+
+
+def first_characters(letters: str, whole: bool = False) -> list[str]:
+    """Those that text typed as `letters` may start with. Unless `whole`, the letters may be initials."""
+    sounds = [sound for sound in _tables()[1] if sound and any(_steps(sound, letters, whole))]
+    return list(dict.fromkeys(character for sound in sounds for character in _tables()[1][sound]))
+
+
+def spells(letters: str, text: str, whole: bool = False) -> bool:
+    """Whether `letters` are the pinyin of the start of `text`. With `whole`, of all of it, and without initials."""
+    rests = {letters}
+    for character in text:
+        if "" in rests and not whole:
+            return True
+        sounds = readings(character) or (character,)
+        rests = {rest[step:] for rest in rests for sound in sounds for step in _steps(sound, rest, whole)}
+        if not rests:
+            return False
+    return "" in rests
+
+
+def _steps(sound: str, letters: str, whole: bool) -> list[int]:
+    """How many of the letters one character may take."""
+    steps = [len(sound)] if letters.startswith(sound) else []
+    if letters and sound[:1] == letters[0] and not whole:
+        if sound.startswith(letters):
+            steps.append(len(letters))
+        # An initial is followed by the next one, never by its own vowel.
+        steps += [size for size in (1, 2) if sound[:size] == letters[:size] and sound[1:size] in ("", "h")]
+        return [step for step in steps if step >= min(len(sound), len(letters)) or letters[step] not in "iuv"]
+    return steps

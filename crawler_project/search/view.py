@@ -1,0 +1,79 @@
+"""The index at one moment. A search uses one view throughout, so no commit or rebuild can change it halfway."""
+
+import math
+import mmap
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import tantivy
+from tantivy import DocAddress, Query
+
+from crawler_project.index.categories import Categories
+from crawler_project.index.layout import Generation, modified
+from crawler_project.index.schema import DUPLICATE, PRIVATE, open_index
+from crawler_project.search import queries
+
+
+class View:
+    def __init__(self, generation: Generation, data: Path) -> None:
+        self.generation = generation
+        self.analyser = generation.recipe.settings.analyser
+        self._data = data
+        folder = generation.folder
+        self._watched = [folder.with_name("current"), folder / "pages/meta.json", folder / "links"]
+        self._stamp = list(map(modified, self._watched))
+        self.pages = open_index(folder / "pages").searcher()
+        self.passages = open_index(folder / "passages").searcher()
+        self.anchors: tantivy.Searcher | None = None
+        self._ranks: Any = ()
+        if links := generation.links():
+            self.anchors = open_index(links).searcher()
+            with (links / "pagerank").open("rb") as file:
+                self._ranks = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)).cast("f")
+        self.has_duplicates = self.pages.doc_freq("tag", DUPLICATE) > 0
+        self._private = [queries.term("tag", PRIVATE)] if self.pages.doc_freq("tag", PRIVATE) else []
+
+    def is_current(self) -> bool:
+        return self._stamp == list(map(modified, self._watched))
+
+    @cached_property
+    def categories(self) -> Categories:
+        return self.generation.recipe.categories(self._data)
+
+    @cached_property
+    def has_chinese(self) -> bool:
+        return any(self.pages.doc_freq("characters", character) for character in "的一是中大人学国图用文")
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes."""
+        size = 0
+        for file in self.generation.folder.glob("*/*"):
+            with suppress(FileNotFoundError):  # files come and go with every commit
+                size += file.stat().st_size
+        return size
+
+    def hidden(self, private: bool) -> list[Query]:
+        """What every search must exclude."""
+        return [] if private else self._private
+
+    def pagerank(self, id: int) -> float:
+        return float(self._ranks[id]) if id < len(self._ranks) else 1.0
+
+    def rarity(self, field: str, term: str) -> float:
+        """BM25's inverse document frequency, or 0 if no page has the term."""
+        pages = self.pages.doc_freq(field, term)
+        return math.log(1 + (max(0, self.pages.num_docs - pages) + 0.5) / (pages + 0.5)) if pages else 0
+
+    def best(self, query: Query, limit: int, order: str | None = None) -> tuple[int, list[tuple[Any, DocAddress]]]:
+        """How many pages match, and the first by score, or by the field `order`, with that score or field."""
+        found = self.pages.search(query, max(1, limit), True, order)
+        return found.count, found.hits  # type: ignore[attr-defined]
+
+    def count(self, query: Query, private: bool) -> int:
+        return self.best(queries.all_of([query], self.hidden(private)), 1, "id")[0]
+
+    def values(self, field: str, hits: list[tuple[Any, DocAddress]]) -> list[int]:
+        return self.pages.fast_field_values(field, [address for _, address in hits])  # type: ignore[return-value]

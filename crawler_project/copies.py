@@ -6,7 +6,7 @@ numbers. In doubt the pages stay apart, since a wrong group hides a result and a
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -17,6 +17,7 @@ NOTICE_BYTES = 900  # in a text shorter than this, 300 Chinese characters or 150
 MAX_CHARACTERS = 200_000  # longer texts are grouped only when they are the same
 MAX_ADDED = 0.3  # the share of a text that its copy may lack
 MAX_REWORDED = 0.1
+EDITS_PER_FACT = 4  # a template differs in little but facts; among many edits, a few look like facts by chance
 EDGE = 200  # characters at each end of a text where credit lines are found
 
 _HAN = "\u3400-\u9fff"
@@ -24,17 +25,26 @@ _TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+[+#]*")
 _CLAUSE = re.compile(r"[^\n，。；！？,.;!?]+")
 _SITE_SUFFIX = re.compile(r"(?: [-–—] |[|_｜]).{1,30}$")
 _CREDIT = re.compile(
-    r"来源|來源|编辑|編輯|责编|[转轉][载載自]|原文|原标题|[浏瀏][览覽]|点击|點擊|阅读|访问量|打印|列印|分享|版权|版權|镜像|关闭窗口|[上下]一[篇条]|©"
-    r"|\b(?:source:|editor|views?\b|print|repost|republish|reprint|originally|mirror|copyright|share\b|retrieved)",
-    re.I,
+    r"""(?:来源|來源|编辑|編輯|责编|原标题|[浏瀏][览覽]|点击|點擊|阅读|访问|打印|列印|原文)
+      (?:次数|[量数率]|时间|日期|链接|地址)?\ ?[:：(（]
+    | [转轉](?:[载載]|自) | 版[权權]所有 | 本文[来來] | 镜像站 | (?:打印|列印)(?:本|此|预览|版|】|\])
+    | 关闭窗口 | 分享到 | [上下]一[篇条][:：] | ©
+    | \b(?:(?:source|editor|views)\ ?: | \d+\ views | print(?:ed\ (?:on|from|at)|\ (?:this|view|version))
+      | re(?:post|publish|print)ed | originally\ (?:publ|post|appear) | mirror(?:ed)?\ (?:of|from)
+      | all\ rights\ reserved | share\ this | retrieved\ (?:on|from))""",
+    re.I | re.X,
 )
-_NUMBER = re.compile(r"[\d〇零一二三四五六七八九十百千万两]")
-# Those that are seldom anything but a surname, then those that are common words too.
-_SURE_SURNAMES = frozenset(
-    "王李张張刘劉陈陳杨楊黄黃赵趙吴吳徐孙孫朱胡郭郑鄭梁谢謝宋唐韩韓冯馮邓鄧曹彭肖袁潘蒋蔣蔡杜魏吕沈姚卢崔谭廖贾邹孟秦邱侯薛郝龚邵"
+_NUMBER = re.compile(r"[\d〇零一二三四五六七八九十百千万两]+")
+_SURNAMES = frozenset(  # the commonest hundred
+    "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林高罗羅郑鄭梁谢謝宋唐许許韩韓冯馮邓鄧曹彭曾肖田董袁潘于蒋蔣蔡余杜叶葉程苏"
+    "魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤欧司"
 )
-_SURNAMES = _SURE_SURNAMES | frozenset(
-    "周马馬何林高罗羅许許曾田董于余叶葉程苏丁任姜钟陆汪范金石夏韦付方白熊江尹闫段雷龙史陶黎贺顾毛万钱严武戴莫孔向汤欧司"
+_PARTICLES = frozenset("的了是在和与及或也就都而被把这那个不有为以等于其他她它们到从对很")  # in no given name
+_PHRASE = 8  # tokens; a difference that is longer is a sentence, not a name or a date
+_FACTS: tuple[Callable[[list[str]], object], ...] = (
+    lambda tokens: _NUMBER.search("".join(tokens)),
+    lambda tokens: any(token[0].isupper() for token in tokens),
+    lambda tokens: tokens[0] in _SURNAMES,
 )
 
 
@@ -45,10 +55,11 @@ class _Change(NamedTuple):
 
 
 def is_copy(one: Page, other: Page) -> bool:
-    if one.fields != other.fields:
-        return False
     is_notice = min(len(page.text[:NOTICE_BYTES].encode()) for page in (one, other)) < NOTICE_BYTES
-    if is_notice and one.published and other.published and one.published[:10] != other.published[:10]:
+    days = {page.published[:10] for page in (one, other) if page.published}
+    if is_notice and (
+        len(days) > 1 or any(other.fields.get(name, value) != value for name, value in one.fields.items())
+    ):
         return False
     if one.sketch[:8] == other.sketch[:8]:
         return True
@@ -56,7 +67,7 @@ def is_copy(one: Page, other: Page) -> bool:
     same_title = _is_same_title(*titles) or _is_same_title(_tokens(one.title), _tokens(other.title))
     if not same_title and (is_notice or (_is_related(*titles) and any(map(_alters_a_fact, _changes(*titles))))):
         return False
-    return _is_same_text(one.text, other.text, may_reword=same_title and not is_notice)
+    return _is_same_text(one.text, other.text, is_notice, may_reword=same_title and not is_notice)
 
 
 def _is_same_title(one: list[str], other: list[str]) -> bool:
@@ -65,29 +76,35 @@ def _is_same_title(one: list[str], other: list[str]) -> bool:
     return short in long and 3 * len(short) >= len(long) and not _NUMBER.search(long.replace(short, "", 1))
 
 
-def _is_same_text(one: str, other: str, may_reword: bool) -> bool:
+def _is_same_text(one: str, other: str, is_notice: bool, may_reword: bool) -> bool:
     size = max(len(one), len(other))
     if size > MAX_CHARACTERS or min(len(one), len(other)) < size * (1 - MAX_ADDED) - EDGE:
         return one == other
-    added = reworded = 0
-    seen: set[tuple[str, str]] = set()
-    for old, new in _differing_passages(_without_credits(one), _without_credits(other)):
-        if not (old and new) or (may_reword and min(len(old), len(new)) > 8 and not _is_related(old, new)):
-            if _is_name(old or new):  # one more in a list of people
-                return False
-            added += _size(old) + _size(new)
+    added = reworded = facts = 0
+    swaps: set[tuple[str, str]] = set()
+    for old, new, at_end in _differing_passages(_without_credits(one), _without_credits(other)):
+        short, long = sorted(("".join(old).casefold(), "".join(new).casefold()), key=len)
+        if short == long:
             continue
-        for change in _changes(old, new):
-            swap = "".join(change.old).casefold(), "".join(change.new).casefold()
-            if swap[0] == swap[1]:
-                continue
-            # A word that is replaced wherever it occurs is the subject of the text.
-            if not may_reword or _alters_a_fact(change) or (all(swap) and swap in seen):
+        if not short or (abs(len(old) - len(new)) > _PHRASE and (long.startswith(short) or long.endswith(short))):
+            if (is_notice and not at_end) or _is_name(old or new):  # one more in a list of people
                 return False
-            seen.add(swap)
-            reworded += min(map(len, swap))
-            added += abs(len(swap[0]) - len(swap[1]))
-    return added <= size * MAX_ADDED and reworded <= size * MAX_REWORDED
+            added += len(long) - len(short)
+        elif not may_reword:
+            return False
+        elif min(len(old), len(new)) > _PHRASE and not _is_related(old, new):
+            added += len(long) + len(short)
+        else:
+            for change in _changes(old, new):
+                swap = "".join(change.old).casefold(), "".join(change.new).casefold()
+                if swap[0] == swap[1]:
+                    continue
+                # A word that is replaced in several places is what the text is about.
+                facts += _alters_a_fact(change) or (all(swap) and swap in swaps)
+                swaps.add(swap)
+                reworded += min(map(len, swap))
+                added += abs(len(swap[0]) - len(swap[1]))
+    return facts * EDITS_PER_FACT <= len(swaps) and added <= size * MAX_ADDED and reworded <= size * MAX_REWORDED
 
 
 def _without_credits(text: str) -> list[str]:
@@ -102,42 +119,49 @@ def _without_credits(text: str) -> list[str]:
     return [clause for clause in map(str.strip, _CLAUSE.findall("\n".join(kept))) if clause]
 
 
-def _differing_passages(one: list[str], other: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    """Clauses are aligned first, which is far cheaper than aligning every word."""
-    for start, end, other_start, other_end in _gaps(one, other):
-        yield _tokens(" ".join(one[start:end])), _tokens(" ".join(other[other_start:other_end]))
+def _differing_passages(one: list[str], other: list[str]) -> Iterator[tuple[list[str], list[str], bool]]:
+    """Each as both have it, and whether it is at either end. Aligning clauses is far cheaper than aligning words."""
+    for start, end, other_start, other_end in _gaps(one, other, 0):
+        old, new = " ".join(one[start:end]), " ".join(other[other_start:other_end])
+        yield _tokens(old), _tokens(new), start == 0 or end == len(one)
 
 
 def _changes(old: list[str], new: list[str]) -> Iterator[_Change]:
-    for start, end, new_start, new_end in _gaps(old, new):
+    for start, end, new_start, new_end in _gaps(old, new, 1):  # from Ann Lee to Lee Wong is one change
         yield _Change(old[start:end], new[new_start:new_end], old[max(start - 2, 0) : start])
 
 
-def _gaps(one: list[str], other: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    """The start and end, in each list, of every stretch where they differ."""
+def _gaps(one: list[str], other: list[str], bridge: int) -> Iterator[tuple[int, int, int, int]]:
+    """The start and end, in each list, of every stretch where they differ. Up to `bridge` equal items end none."""
     start = other_start = 0
-    for block in Levenshtein.editops(one, other, score_hint=32).as_matching_blocks():
-        if block.a > start or block.b > other_start:
+    blocks = Levenshtein.editops(one, other, score_hint=32).as_matching_blocks()
+    for block in blocks:
+        is_after_gap = block.a > start or block.b > other_start
+        is_last = (block.a + block.size, block.b + block.size) == (len(one), len(other))
+        if is_after_gap and block.size <= bridge and not is_last:
+            continue
+        if is_after_gap:
             yield start, block.a, other_start, block.b
         start, other_start = block.a + block.size, block.b + block.size
 
 
 def _alters_a_fact(change: _Change) -> bool:
-    old, new = "".join(change.old), "".join(change.new)
-    if _NUMBER.search(old) and _NUMBER.search(new):
-        return True
-    if _NUMBER.search("".join(change.before[-1:])) and _NUMBER.fullmatch(old + new):  # 十 and 十二
-        return True
-    if not old.isascii() or not new.isascii():
-        if max(len(change.old), len(change.new)) <= 2 and not _SURE_SURNAMES.isdisjoint(change.before):
+    """Whether one number, date or name became another."""
+    old, new, before = change
+    if not old or not new:  # 十 to 十二, Ann to Ann Lee, 王伟 to 王伟芳
+        old, new = before[-1:] + old, before[-1:] + new
+        if abs(len(old) - len(new)) > 1:
+            return False
+        if all(map(_NUMBER.fullmatch, old + new)) or (before and all(token[0].isupper() for token in old + new)):
             return True
-        if not _SURNAMES.isdisjoint(change.old[:1]) and not _SURNAMES.isdisjoint(change.new[:1]):
-            return True
-    return all(any(token[0].isupper() for token in side) for side in (change.old, change.new))
+    elif any(is_fact(old) and is_fact(new) for is_fact in _FACTS):
+        return True
+    is_given_name = max(len(old), len(new)) <= 2 and not _SURNAMES.isdisjoint(before)
+    return is_given_name and not _PARTICLES.intersection(old + new)
 
 
 def _is_name(tokens: list[str]) -> bool:
-    return 2 <= len(tokens) <= 3 and tokens[0] in _SURNAMES
+    return 2 <= len(tokens) <= 3 and (tokens[0] in _SURNAMES or all(map(str.istitle, tokens)))
 
 
 def _is_related(one: list[str], other: list[str]) -> bool:
@@ -146,7 +170,3 @@ def _is_related(one: list[str], other: list[str]) -> bool:
 
 def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(text)
-
-
-def _size(tokens: list[str]) -> int:
-    return sum(map(len, tokens))

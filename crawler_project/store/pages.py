@@ -39,10 +39,13 @@ class Pages:
         self._groups = Groups(db, self._load)
         self._compressor = zstd.ZstdCompressor(1)
 
-    def put(self, page: Page, source: Source, original: Original | None = None) -> int | None:
+    def put(
+        self, page: Page, source: Source, original: Original | None = None, *, keep_private: bool = False
+    ) -> int | None:
         """Store a page under its normalised URL. None if that is blocked, or a crawl would replace the user's text.
 
-        A page that has not changed keeps its revision, so it is not indexed again.
+        A page that has not changed keeps its revision, so it is not indexed again. With `keep_private`, a page
+        that replaces a private one is private too.
         """
         db = self.db
         packed = self._compressor.compress(_encode(page), zstd.ZstdCompressor.FLUSH_FRAME)
@@ -50,6 +53,14 @@ class Pages:
             blocked, id, old_source, group, old_packed = db.execute(_PRESENT, (page.url,)).fetchone()
             if blocked or (source == "crawl" and old_source == "user"):
                 return None
+            if (
+                keep_private
+                and old_packed
+                and old_packed != packed
+                and not page.private
+                and _unpacked(old_packed).private
+            ):
+                return self.put(msgspec.structs.replace(page, private=True), source, original)
             id = int(id or db.execute("INSERT INTO urls (url) VALUES (?)", (page.url,)).lastrowid or 0)
             if (source, packed) == (old_source, old_packed):
                 db.execute("UPDATE pages SET stored_at = ? WHERE id = ?", (time.time(), id))
@@ -68,6 +79,13 @@ class Pages:
             elif old_source and source == "user":  # or `reextract` would bring back the text that this replaces
                 db.execute("DELETE FROM originals WHERE id = ?", (id,))
         return id
+
+    def revise(self, stored: StoredPage, page: Page) -> None:
+        """Replace what was made of a page's bytes, unless it was deleted or stored again since `stored` was read."""
+        with self.db.transaction():
+            if self.db.value("SELECT stored_at FROM pages WHERE id = ?", stored.id) == stored.stored_at:
+                self.put(page, stored.source, self.original(stored.id))
+                self.db.execute("UPDATE pages SET stored_at = ? WHERE id = ?", (stored.stored_at, stored.id))
 
     def _load(self, id: int) -> Page:
         return _unpacked(self.db.value("SELECT page FROM contents WHERE id = ?", id))
@@ -108,16 +126,31 @@ class Pages:
         id: int | None = self.db.value("SELECT id FROM urls WHERE url = ?", url)
         return id
 
+    def url_of(self, id: int) -> str:
+        return str(self.db.value("SELECT url FROM urls WHERE id = ?", id))
+
+    def anchor_of(self, id: int) -> str:
+        """The text of the link by which the crawl found it."""
+        return self.db.value("SELECT anchor FROM urls WHERE id = ?", id) or ""
+
     def get(self, id: int) -> StoredPage | None:
         row = self.db.execute(f"{_SELECT} WHERE id = ?", (id,)).fetchone()
         return _stored(row) if row else None
 
     def find(self, url: str) -> StoredPage | None:
-        return self.get(id) if (id := self.id_of(url)) else None
+        id = self.id_of(url)
+        return self.get(id) if id else None
 
     def original(self, id: int) -> Original | None:
         row = self.db.execute("SELECT headers, body FROM originals WHERE id = ?", (id,)).fetchone()
         return Original(msgspec.json.decode(row[0]), row[1]) if row else None
+
+    def next_with_original(self, after: int, url_prefix: str) -> int:
+        """The next id, or 0."""
+        sql = (
+            "SELECT id FROM originals CROSS JOIN urls USING (id) WHERE id > ? AND instr(url, ?) = 1 ORDER BY id LIMIT 1"
+        )
+        return self.db.value(sql, after, url_prefix) or 0
 
     def __iter__(self) -> Iterator[StoredPage]:
         return map(_stored, self.db.execute(f"{_SELECT} ORDER BY id"))

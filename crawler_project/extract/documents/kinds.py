@@ -54,7 +54,11 @@ ZIP = b"PK\x03\x04"
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"  # Office before 2007, and any encrypted Office file
 _ZIP_PARTS = {b"word/document": "docx", b"xl/workbook.xml": "xlsx", b"ppt/presentation.xml": "pptx"}
 _STREAMS = {"WordDocument": "doc", "PowerPoint Document": "ppt", "Workbook": "xls"}
-_HTML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|script|!--)", re.I)
+_HTML_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?"
+    rb"<(?:!doctype html|!--|(?:html|head|body|script|meta|title|div|table|h1|p|a)\b)",
+    re.I,
+)
 
 
 def filetype_of(url: str, headers: Mapping[str, str], body: bytes) -> str:

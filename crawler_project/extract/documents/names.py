@@ -27,9 +27,11 @@ def extension_of(name: str) -> str:
 
 
 def _unescaped(name: str) -> str:
+    if name.startswith("=?"):  # as in mail, which some Java servers send to Firefox
+        from email.policy import default
+
+        return str(default.header_factory("name", name))
     if name.isascii() and "%" not in name:
-        return name
-    if name.startswith("=?"):
         return name
     # Headers arrive as Latin-1. Chinese servers put UTF-8 or GBK in them, raw or percent-encoded, and never say which.
     raw = unquote_to_bytes(name.encode("latin-1" if max(name) <= "\xff" else "utf-8", "replace"))

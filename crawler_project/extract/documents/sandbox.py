@@ -95,7 +95,7 @@ def _serve() -> None:
         except MemoryError:
             reading = Reading(note=_TOO_LARGE)
         except Exception as error:  # each library has its own, and all mean the same
-            reading = Reading(note=f"the file is damaged ({str(error)[:100]})")
+            reading = Reading(note=f"the file is damaged, or past a limit of its reader ({str(error)[:100]})")
         connection.send_bytes(msgspec.msgpack.encode(reading))
 
 

@@ -12,7 +12,7 @@ from crawler_project.search import model
 from crawler_project.store.pages import Pages
 from search_service import inputs
 from search_service.api.operation import json_response
-from search_service.api.public import SuggestQuery
+from search_service.api.public import SearchQuery, SuggestQuery
 from search_service.visit import Visit, page
 
 # UTF-8 for the characters that XML cannot hold, even escaped.
@@ -32,7 +32,7 @@ def feed(visit: Visit) -> Response:
     """Newest first, unless it is asked otherwise. Readers poll it, so it stays out of the query log."""
     defaults = {"sort": "date", "limit": "30"}
     given = [*visit.parameters, *(pair for pair in defaults.items() if pair[0] not in dict(visit.parameters))]
-    asked = msgspec.structs.replace(inputs.from_pairs(given, model.Request), facets=False, related=False)
+    asked = msgspec.structs.replace(inputs.from_pairs(given, SearchQuery), facets=False, related=False)
     results = visit.service.searcher.search(asked, private=visit.is_owner)
     with visit.service.database() as db:
         entries = [(hit, _updated(hit, Pages(db))) for hit in results.hits]

@@ -13,7 +13,7 @@ from crawler_project.store.pages import Pages
 from search_service import inputs
 from search_service.access import is_from_another_site
 from search_service.api.operation import found
-from search_service.api.public import CachedQuery, SimilarQuery
+from search_service.api.public import CachedQuery, SearchQuery, SimilarQuery
 from search_service.service import Service, service_of
 from search_service.visit import Visit, page
 
@@ -37,7 +37,7 @@ def home(visit: Visit) -> Response:
 
 def results(visit: Visit) -> Response:
     number = inputs.from_pairs(visit.parameters, Paging).page
-    asked = inputs.from_pairs(visit.parameters, model.Request)
+    asked = inputs.from_pairs(visit.parameters, SearchQuery)
     asked = msgspec.structs.replace(asked, limit=PAGE_SIZE, offset=(number - 1) * PAGE_SIZE, facets=True, related=True)
     filters = [(name, value) for name, value in visit.parameters if name in FILTERS]
     if not (asked.q.strip() or filters or asked.duplicates_of):
@@ -90,7 +90,7 @@ def _count(service: Service, clicked: Click) -> None:
 
 def _filling(service: Service) -> str:
     """Why results may be missing, as a key for the templates."""
-    status = service.searcher.status()
+    status = service.index_status()
     if status.waiting > 100 or (status.waiting and not status.pages):
         return "filling"
     return "" if status.pages else "empty"

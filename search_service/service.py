@@ -25,6 +25,7 @@ class Service:
         self.access = Access(Path(config.data))
         self.usage = Usage(Path(config.data), config.web)
         self.searcher = Searcher(config)
+        self._status = time.monotonic(), self.searcher.status()
         # Apart from the threads of the owner's writes, which may wait for a crawl's transaction.
         self._threads = ThreadPoolExecutor(SEARCH_THREADS)
 
@@ -41,6 +42,12 @@ class Service:
         if not asked.offset and asked.duplicates_of is None:
             self.usage.searched(asked.q, results.total > 0)
         return results, seconds
+
+    def index_status(self) -> model.IndexStatus:
+        """Up to a second old: it costs more than a search, and every page asks for it."""
+        if time.monotonic() - self._status[0] > 1:
+            self._status = time.monotonic(), self.searcher.status()
+        return self._status[1]
 
     def database(self) -> closing[Database]:
         return closing(open_database(self.config.data))

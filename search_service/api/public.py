@@ -10,6 +10,16 @@ from search_service.markup import to_html
 
 Typed = Annotated[str, Meta(max_length=model.MAX_QUERY_LENGTH)]
 Limit = Annotated[int, Meta(ge=1, le=model.MAX_LIMIT)]
+_ISO_DATE = {"anyOf": [{"const": ""}, {"format": "date", "pattern": "^20"}]}
+Day = Annotated[str, Meta(description="Other usual spellings of a date are read too", extra_json_schema=_ISO_DATE)]
+
+
+class SearchQuery(model.Request, kw_only=True, frozen=True):
+    q: Typed = ""
+    after: Day = ""
+    before: Day = ""
+    field: Annotated[list[Annotated[str, Meta(extra_json_schema={"pattern": "^$|[:：]"})]], Meta(max_length=20)] = []
+    duplicates_of: Id | None = None
 
 
 class Hit(Struct, gc=False):
@@ -29,6 +39,7 @@ class Hit(Struct, gc=False):
     fields: dict[str, str | float]
     duplicates: int
     cached: bool
+    private: bool
     pinned: bool
     explanation: dict[str, float] | None
 
@@ -75,7 +86,7 @@ class CachedCopy(Struct):
     stored_at: float
 
 
-def search(caller: Caller, asked: model.Request) -> Results:
+def search(caller: Caller, asked: SearchQuery) -> Results:
     """Search the index."""
     results, seconds = caller.service.search(asked, caller.is_owner)
     hits = [_hit(hit) for hit in results.hits]
@@ -116,6 +127,7 @@ def _hit(hit: model.Hit) -> Hit:
         hit.fields,
         hit.duplicates,
         hit.cached,
+        hit.private,
         hit.pinned,
         hit.explanation,
     )

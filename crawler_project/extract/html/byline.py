@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from crawler_project.dates import find_dates, parse_date
 from crawler_project.extract.html.metadata import Declared
 from crawler_project.extract.html.phrases import SENTENCE_END, SMALL_PRINT
-from crawler_project.extract.html.reading import Reading
+from crawler_project.extract.html.reading import Head, Reading
 
 _PUBLISHED = (
     *("article:published_time", "ld:date", "datepublished", "pubdate", "publishdate", "publish_date", "publish-date"),
@@ -20,6 +20,7 @@ _AUTHORS = ("ld:author", "author", "article:author", "dc.creator", "citation_aut
 _EARLIEST = "1900"
 _LONGEST_BYLINE = 160
 _NEAR = 8
+_FIRST_POST = 100  # lines
 
 _HAS_YEAR = re.compile(r"[12１２]\d\d\d|\d年|[〇○零一二九]{2}.年|-\d\d\b")
 _LABEL = re.compile(
@@ -28,6 +29,7 @@ _LABEL = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W{0,3})?$",
     re.IGNORECASE,
 )
+_LABEL_AFTER = re.compile("[发發][表布佈]\\W?$")
 _OTHER_DATE = re.compile(
     r"(?:今天|今日|现在|当前|注册|註冊|加入|登录|截止|截至|有效期|today|current|joined|registered|since|deadline|expires)[^\d]{0,12}$",
     re.IGNORECASE,
@@ -36,12 +38,9 @@ _UPDATED = re.compile(r"(?:更新|修改|updated?|modified|edited|generated)[^\d
 _WEEKDAY = re.compile(r"星期|农历|農曆|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE)
 _IN_URL = re.compile(r"(?<![\da-z])t?((?:19|20)\d\d)[-/_]?(\d\d)[-/_]?(\d\d)(?=[-/_.]|$)")
 _AUTHOR = re.compile(
-    r"(?:作者|撰稿人?|[记記]者|发布者|文)\s*[:：/]\s*(?!\S{2,4}[:：])([^\s:：|/,，)）\]】]{2,20})"
+    r"(?:作者|撰稿人?|[记記]者|发布者|文)\s*[:：/]\s*(?!\S{2,4}[:：])([^\s:：|/,，)）\]】=]{2,20})(?![\w=])"
     r"|\b(?:[Pp]osted |[Ww]ritten |^)[Bb]y:? ((?:[A-Z][\w.'’-]+ ?){1,3})(?![\w:])|^Author: ([\w .'’-]{2,40})$"
 )
-
-
-type Head = tuple[list[str], int]  # from `Reading.head`
 
 
 def published_of(
@@ -98,16 +97,24 @@ def _shown(
                 continue
             elif is_above or headline is None:
                 is_clock = _is_today(date) and (is_bare or _WEEKDAY.search(line))
-                if not is_clock and -3 <= number - anchor <= 4 and (number >= start or not _WEEKDAY.search(line)):
+                if not is_clock and -3 <= number - anchor <= _NEAR and (number >= start or not _WEEKDAY.search(line)):
                     yield 1, -abs(number - anchor), date
-            elif number <= max(anchor, start) + 4 and not (_is_today(date) and _WEEKDAY.search(line) and is_bare):
+            elif number <= max(anchor, start) + _NEAR and not (_is_today(date) and _WEEKDAY.search(line) and is_bare):
                 yield 2, anchor - number, date
     after = reading.below()[:_NEAR]
+    # On a page of several posts, the first one's date is the page's.
+    for number, line in enumerate(lines := reading.body.lines[:_FIRST_POST]):
+        if "发" in line or "發" in line:
+            yield from (
+                (1, -50 - number, date)
+                for date, is_labelled, _ in _dates_in(lines, number, declared, day_first)
+                if is_labelled
+            )
     tail = reading.body.lines[-4:] + after
     for number in range(len(tail)):
         for date, is_labelled, is_bare in _dates_in(tail, number, declared, day_first):
             if is_labelled or (is_bare and number < len(tail) - len(after)):  # a notice is signed with its date
-                yield int(is_labelled), -100 - number, date
+                yield int(is_labelled), -200 - number, date
 
 
 def _dates_in(
@@ -126,7 +133,7 @@ def _dates_in(
     line = unicodedata.normalize("NFKC", line)
     for date in find_dates(line, day_first):
         before = line[: date.start] or (lines[number - 1][-20:] if number else "")
-        is_labelled = bool(_LABEL.search(before))
+        is_labelled = bool(_LABEL.search(before) or (before.endswith("于") and _LABEL_AFTER.search(line, date.end)))
         other = len(line) - (date.end - date.start)
         is_sentence = other > 12 and (SENTENCE_END.search(line) or "，" in lines[number])
         if _OTHER_DATE.search(line[: date.start]) or _UPDATED.search(before):
@@ -135,10 +142,16 @@ def _dates_in(
             yield date.iso, is_labelled, len(_WEEKDAY.sub("", line)) - (date.end - date.start) < 5
 
 
+def _is_name(author: str, declared: Declared) -> bool:
+    """Not an address, nor the makers of the site's software."""
+    is_software = author.split()[0] in declared.meta.get("generator", "").split()
+    return len(author) < 100 and "/" not in author and "www." not in author and not is_software
+
+
 def author_of(declared: Declared, reading: Reading, around: Head) -> str:
     head, start = around
     for name in _AUTHORS:
-        if (author := " ".join(declared.meta.get(name, "").split())) and "/" not in author and len(author) < 100:
+        if (author := " ".join(declared.meta.get(name, "").split())) and _is_name(author, declared):
             return author.removeprefix("By ")
     for line in head[max(0, start - _NEAR) : start + 5] + reading.body.lines[-2:]:
         if len(line) < _LONGEST_BYLINE and not SENTENCE_END.search(line) and (match := _AUTHOR.search(line)):

@@ -5,7 +5,7 @@ from crawler_project.extract.html.outline import size_of
 from crawler_project.extract.html.phrases import AFTER_BODY, CREDIT, PROSE, SENTENCE_END, SMALL_PRINT, STAMP
 
 _HEAD_LINES = 12
-_TAIL_LINES = 80
+_TAIL_LINES = 120
 
 
 def body_span(lines: list[str], title: str, is_article: bool) -> range:
@@ -50,9 +50,13 @@ def _first_afterword(lines: list[str], start: int) -> int:
     for number in range(len(lines) - 1, max(start, len(lines) - _TAIL_LINES), -1):
         line = lines[number]
         after += len(line)
-        if after > 0.4 * total:
+        if after > 0.7 * total:
             break
-        if len(line) < 30 and AFTER_BODY.fullmatch(line) and not _goes_on(lines[number + 1 : end]):
+        if (
+            len(line) < 30
+            and AFTER_BODY.fullmatch(line)
+            and (after < 0.1 * total or not _goes_on(lines[number + 1 : end]))
+        ):
             end = number
     return end
 

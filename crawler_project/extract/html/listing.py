@@ -1,5 +1,6 @@
 """Tells pages that list other pages from pages with text of their own."""
 
+from crawler_project.extract.html.container import is_near
 from crawler_project.extract.html.outline import Block, Line, Outline, Totals, size_of
 from crawler_project.extract.html.phrases import AFTER_BODY, PROSE, SENTENCE_END, SMALL_PRINT, STAMP
 from crawler_project.extract.html.roles import Role
@@ -36,7 +37,9 @@ def names_pages(linked: float, links: float) -> bool:
     return links >= _INDEX or (links >= _FEWEST_ITEMS and linked >= TITLE * links)
 
 
-def main_list(outline: Outline, container: Block, voted: list[bool], roles: list[Role]) -> Block | None:
+def main_list(
+    outline: Outline, container: Block, voted: list[bool], roles: list[Role], headline: int | None
+) -> Block | None:
     """The list of links that the page is there for, if it has too little else."""
     lines = outline.lines
     own = [
@@ -53,7 +56,7 @@ def main_list(outline: Outline, container: Block, voted: list[bool], roles: list
     if not names_pages(outline.linked(best), sum(line.links for line in inside)) or worth(best) <= 3 * prose:
         return None
     if not prose:
-        return best
+        return best if is_near(best, headline, 12) else None
     # A sentence may introduce a list; but a short notice stays a notice, whatever is listed round it.
     first = next(number for number, line in enumerate(inside, best.start) if line.linked)
     before = lines[max(0, first - 4) : first]

@@ -11,7 +11,9 @@ _LINKED_AUTHOR = re.compile(r'"author"\s*:\s*\[?\s*(?:"([^"]{1,80})"|\{[^{}]{0,4
 _ESCAPE = re.compile(r"\\u([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2})")
 _FORUM_TYPE = re.compile(r"DiscussionForumPosting|QAPage|schema\.org/Question")
 _FORUM_PROGRAM = re.compile(r"discuz|discourse|phpbb|phpwind|vbulletin|xenforo|mybb|flarum|nodebb|bbpress", re.I)
-_FORUM_ADDRESS = re.compile(r"forum|\bbbs|bbs\b|viewtopic|thread|/questions?/|/topics?/\d|/t/|/discussions?/", re.I)
+_FORUM_ADDRESS = re.compile(
+    r"forum|\bbbs|bbs\b|\bboards\.|viewtopic|[/_w]thread|/questions?\b|/topic/|/topics/\d|/t/|/discussions?/", re.I
+)
 _FORUM_NAME = re.compile(r"\bforums?\b|\bbbs\b|(?:论坛|論壇|社区)\s*(?:$|[-_|])", re.I)
 
 

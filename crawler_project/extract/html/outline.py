@@ -95,6 +95,9 @@ class Outline:
         self.size = Totals([line.size for line in self.lines])
         self.linked = Totals([line.linked for line in self.lines])
 
+    def own(self, block: Block) -> float:
+        return self.size(block) - self.linked(block)
+
     def is_links(self, block: Block) -> bool:
         return self.linked(block) > 0.6 * self.size(block)
 

@@ -18,7 +18,8 @@ from crawler_project.extract.html.parsing import parse
 from crawler_project.extract.html.phrases import ADVERT, PROSE
 from crawler_project.extract.html.reading import Reading, reading_of
 from crawler_project.extract.html.side_text import Repeats, own_lines
-from crawler_project.extract.html.title import title_of
+from crawler_project.extract.html.thread import split_off_buttons
+from crawler_project.extract.html.title import bare_heading, headline_of, title_of
 from crawler_project.extract.keywords import keywords_of
 from crawler_project.extract.language import language_of
 from crawler_project.model import Page
@@ -65,7 +66,7 @@ class HtmlExtractor:
     def _in_full(self, site: str, url: str, declared: Declared, root: LexborNode) -> Page:
         self.counts["full"] += 1
         outline = Outline(root)
-        body = find_body(outline, declared.is_forum)
+        body = find_body(outline, declared)
         reading = reading_of(outline, body)
         side = self._repeats.unrepeated(site, url, own_lines(reading))
         page, span = self._page(site, url, declared, reading, side)
@@ -80,15 +81,18 @@ class HtmlExtractor:
         """Also gives the lines of the reading's body that became the page's text."""
         lines = reading.body.lines
         head = reading.head()
-        title = title_of(declared, head[0])
-        listing = not reading.is_thread and is_listing(lines, reading.body.links)
+        title = title_of(declared, reading, head)
+        if not self._repeats.unrepeated(f"title {site}", url, [declared.title], spare_labels=True):
+            title = headline_of(declared, reading) or title  # the site gives every page one title
+        listing = not reading.posts and is_listing(lines, reading.body.links)
         published = published_of(url, declared, reading, head, title, listing)
-        if reading.is_thread:
-            span, text = range(len(lines)), [title, *lines]
+        if reading.posts:
+            span = range(len(lines))
+            text, trimmed = split_off_buttons(lines if title in lines[:1] else [title, *lines], reading.posts)
         else:
             span = body_span(lines, title, is_article=bool(published) and not listing)
-            text = lines[span.start : span.stop]
-            side = side + self._repeats.unrepeated(site, url, lines[: span.start] + lines[span.stop :])
+            text, trimmed = lines[span.start : span.stop], lines[: span.start] + lines[span.stop :]
+        side = side + self._repeats.unrepeated(site, url, trimmed)
         if listing and len(text) < _LONGEST_MENU:  # an unmarked menu can pass for the list of a page with no text
             text = self._repeats.unrepeated(site, url, text, spare_labels=True)
         page = Page(
@@ -96,7 +100,7 @@ class HtmlExtractor:
             title=title,
             text="\n".join([line for line in text if line not in ADVERT]),
             side_text="\n".join([line for line in dict.fromkeys(side) if line != title]),
-            headings=[bare for heading in reading.body.headings[:_MAX_HEADINGS] if (bare := heading.rstrip("¶#§ "))],
+            headings=[bare for heading in reading.body.headings[:_MAX_HEADINGS] if (bare := bare_heading(heading))],
             author=author_of(declared, reading, head),
             published=published,
             is_listing=listing,

@@ -13,6 +13,7 @@ SMALL_PRINT = re.compile(
 AFTER_BODY = re.compile(
     r"\W*(?:(?:相[关關]|[热熱][门門点]|推[荐薦]|最新|延伸|更多|精彩|网友|網友|发表)"
     r"(?:新[闻聞]|[报報][道導]|文章|[阅閱][读讀]|[链連][接結]|[评評][论論]|推[荐薦]|内容|资讯|专题|稿件|信息)|猜你喜欢|我来说两句"
+    r"|.{0,10}(?:版权|著作权|免责|侵权)(?:声明|公告)|责任编辑[:：].{0,12}"
     r"|(?:related|recommended|latest|our latest|top|more|popular) (?:stories|articles|posts|news|coverage|reading)"
     r"|related|most (?:read|popular)|you (?:may|might) also like|read (?:more|next)|(?:\d+ )?comments"
     r"|leave a (?:reply|comment))\W*",
@@ -23,11 +24,12 @@ CREDIT = re.compile(
     r"|(?:打印|关闭)(?:本页|此页|窗口|\W*$)|返回(?:顶部|首页|列表)|字[体号]\s*[:：]|扫一扫|(?:点击|浏览|阅读)(?:次?数|量)?\s*[:：]"
     r"|(?:当前|您的|您现在的|所在)位置|(?:Tags?|Filed under|Categories|Posted in|Share(?: this)?)\b\s*(?::|$))"
 )
-ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|zip|rar|wps)\b|^附件", re.IGNORECASE)
+# A link that is the page's own text: a file, or an address written out.
+ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|zip|rar|wps)\b|^附件|https?://", re.IGNORECASE)
 ADVERT = frozenset({"Advertisement", "ADVERTISEMENT", "Advert", "Sponsored", "广告", "廣告"})
 # When a post was written, in any form.
 STAMP = re.compile(
     r"\d:\d\d|\b(?:19|20)\d\d\b|\d{4}年|\d ?月 ?\d|\bago\b|(?:秒|分钟|分鐘|小时|小時|天|周|月|年)前|[昨前今]天|^\d+ ?(?:[hdwmy]|mo)$"
     r"|\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.? '?\d|\d (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-    r"|\b[Yy]esterday\b|\d\d-\d\d"
+    r"|^\d+ ?(?:天|小时|分钟|个月)$|\b[Yy]esterday\b|\d\d-\d\d"
 )

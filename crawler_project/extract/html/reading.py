@@ -9,6 +9,9 @@ from crawler_project.extract.html.roles import Role
 _ABOVE, _INTO = 40, 16  # how many lines round the body's start may hold its headline and byline
 
 
+type Head = tuple[list[str], int]  # lines, and where among them the body starts
+
+
 class Other(Struct, gc=False):
     """A line that is no part of the body."""
 
@@ -20,10 +23,10 @@ class Other(Struct, gc=False):
 class Reading(Struct):
     body: Passage
     rest: list[Other]
-    is_thread: bool = False
+    posts: int = 0  # how many, if the page is a thread
 
-    def head(self) -> tuple[list[str], int]:
-        """The lines round the start of the body, menus aside, and where among them the body starts."""
+    def head(self) -> Head:
+        """The lines round the start of the body, menus aside."""
         near = [other for other in self.rest if other.at < _INTO and other.role != Role.MENU]
         above = [other.line.text for other in near if not other.at][-_ABOVE:]
         lines = self.body.lines[:_INTO]
@@ -48,4 +51,4 @@ def reading_of(outline: Outline, body: Body) -> Reading:
             passage.headings.append(line.text)
         if line.linked:
             passage.links.append(line.link_text)
-    return Reading(passage, rest, bool(body.posts))
+    return Reading(passage, rest, max(map(len, body.posts.values()), default=0))

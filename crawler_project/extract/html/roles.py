@@ -30,6 +30,7 @@ _MENU = re.compile(
     r"|contentinfo|banner|masthead|(?:site|page|global|top)-header|top-?bar|tool-?bar|pagination|pager|copyright"
     r"|cookies?-(?:bar|banner|notice|law|consent)|consent|share|sharing|sharedaddy|daohang|dropdowns?)\b"
 )
+_OWN_FOOTER = re.compile(r"\b(?:post|entry|article|item|card)-?foot")
 _COMMENTS = re.compile(r"\b(?:comments?(?:list)?|disqus|replies|respond|pinglun)\b")
 _ASIDE = re.compile(
     r"\b(?:\w*sidebar|aside|related\w*|recommend\w*|caption|credits?|byline|author|bio|tags|ads?|advert\w*|promo"
@@ -40,6 +41,8 @@ _ASIDE = re.compile(
 def role_of(node: LexborNode, tag: str) -> tuple[Role, str]:
     """The role, and the id and classes that gave it."""
     attributes = node.attributes
+    if (tag == "header" or attributes.get("id") == "header") and _is_site_header(node):
+        return Role.MENU, ""
     if not attributes:
         return _TAGS.get(tag, Role.PLAIN), ""
     get = attributes.get
@@ -50,9 +53,23 @@ def role_of(node: LexborNode, tag: str) -> tuple[Role, str]:
     return role, names
 
 
+def _is_site_header(node: LexborNode) -> bool:
+    """Near the top of the tree, outside any article, and without a headline."""
+    outer = node.parent
+    for _ in range(3):
+        if outer is None or outer.tag in ("article", "main", "section"):
+            break
+        if outer.tag == "body":
+            return node.css_first("h1,h2,time") is None
+        outer = outer.parent
+    return False
+
+
 @lru_cache(maxsize=4096)
 def _named(names: str) -> Role:
     words = _STATE.sub("", _WORD_BREAK.sub("-", names).lower())
+    if _OWN_FOOTER.search(words):
+        return Role.ASIDE
     if _MENU.search(words):
         return Role.MENU
     if _COMMENTS.search(words):

@@ -1,5 +1,6 @@
 """Settings that can differ from site to site."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -37,19 +38,37 @@ class LoginForm(Section, kw_only=True, frozen=True):
     url: str
     fields: dict[str, str]
 
+    def __post_init__(self) -> None:
+        if not re.match(r"https?://[^\s/?#@]+(?:[/?#]|$)", self.url, re.I):
+            raise ValueError("`url` is not like https://example.org/login")
+        if not self.fields:
+            raise ValueError('`fields` is empty; it is like { user = "me", password = "${PASSWORD}" }')
+
 
 class Site(SiteDefaults, kw_only=True, frozen=True):
     """A `[site."host"]` section. Secrets are written `${VARIABLE}`, and read only where pages are fetched."""
 
     render: bool = False
+    render_wait: Annotated[float, Meta(ge=0, le=60)] = 0.5
     tls: Literal["strict", "weak", "unchecked"] = "strict"
     username: str = ""
     password: str = ""
     headers: dict[str, str] = {}
     cookies: dict[str, str] = {}
     login: LoginForm | None = None
+    plain_http: bool = False
     private: bool | None = None
     vertical: Vertical | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.password and not self.username:
+            raise ValueError("`password` needs a `username`")
+        for key in ("headers", "cookies"):
+            for name in getattr(self, key):
+                # The name is left out: a whole header, secret and all, may have been pasted as one.
+                if not re.fullmatch(r"[\w!#$%&'*+.^`|~\[\]-]+", name, re.A):
+                    raise ValueError(f'`{key}` has a bad name; it is like {{ Name = "${{VARIABLE}}" }}')
 
     @property
     def has_credentials(self) -> bool:

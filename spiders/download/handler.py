@@ -4,9 +4,11 @@ import asyncio
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import Response
+from w3lib.url import safe_url_string
 
 from crawler_project import urls
 from crawler_project.frontier.messages import Lease
@@ -19,13 +21,13 @@ class DownloadHandler(BaseDownloadHandler):
     lazy = True
 
     async def download_request(self, request: Request) -> Response:
-        # A request that a user's own component makes has no lease, and gets the strictest rules.
-        lease = request.meta.get("lease") or Lease(token=0, url=urls.from_typed(request.url))
+        lease = _lease_of(request)
         headers = {
             name.decode(): b", ".join(values).decode(errors="replace") for name, values in request.headers.items()
         }
         proxy = (request.meta["proxy"] or "") if "proxy" in request.meta else None
         answer = await self._client.fetch(lease, headers, proxy)
+        request.meta["download_latency"] = answer.seconds
         raw_headers = {name.encode("latin-1"): value.encode("latin-1") for name, value in answer.headers.items()}
         return Response(request.url, answer.status, raw_headers, answer.body)
 
@@ -48,3 +50,13 @@ class DownloadHandler(BaseDownloadHandler):
             await asyncio.sleep(0.002)
             while (slot := self.crawler.engine.scraper.slot) and slot.active_size > WAITING_BYTES:
                 await asyncio.sleep(0.02)
+
+
+def _lease_of(request: Request) -> Lease:
+    """A user's own component may make a request with no lease, or point a leased one somewhere else."""
+    lease: Lease = request.meta.get("lease") or Lease(token=0, url="")
+    # Scrapy escapes a few characters of its own accord.
+    if request.url == lease.url or request.url == safe_url_string(lease.url):
+        return lease
+    url = urls.from_typed(request.url)
+    return replace(lease, url=url, named=lease.named and urls.site_of(url) == urls.site_of(lease.url))

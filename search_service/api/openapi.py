@@ -59,11 +59,6 @@ def _json(schema: dict[str, Any]) -> dict[str, Any]:
 
 def _parameters(shape: dict[str, Any]) -> list[dict[str, Any]]:
     return [
-        {"name": name, "in": "query", "required": name in shape["required"], "schema": _without_null(schema)}
+        {"name": name, "in": "query", "required": name in shape["required"], "schema": schema}
         for name, schema in shape["properties"].items()
     ]
-
-
-def _without_null(schema: dict[str, Any]) -> dict[str, Any]:
-    """A query string has no null: the parameter is left out instead."""
-    return next((choice for choice in schema.get("anyOf", ()) if choice != {"type": "null"}), schema)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NamedTuple, get_type_hints
+from urllib.parse import parse_qsl
 
 import msgspec
 from msgspec import Meta, Struct
@@ -75,7 +76,12 @@ class Operation:
             return ()
         if self.has_body:
             return (inputs.from_json(await inputs.read_body(request, inputs.MAX_BODY_BYTES), self.takes),)
-        return (inputs.from_pairs(request.query_params.multi_items(), self.takes),)
+        pairs = parse_qsl(request.scope["query_string"].decode(errors="replace"), keep_blank_values=True)
+        for name, _ in pairs:
+            # A misspelt filter must not pass in silence. Some clients add `_` to get past caches.
+            if name not in self.takes.__struct_fields__ and name != "_":
+                raise BadInput(f"unknown parameter `{name[:50]}`; there are {', '.join(self.takes.__struct_fields__)}")
+        return (inputs.from_pairs(pairs, self.takes),)
 
 
 def json_response(value: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -37,6 +37,9 @@ class Reason(Enum):
     crashed = "the crawler kept ending while it was being fetched"
     setup = "the site's settings do not work"
 
+    def with_detail(self, detail: str) -> str:
+        return f"{self.value} ({detail})" if detail else self.value
+
 
 FAILURES = frozenset(list(Reason)[list(Reason).index(Reason.gone) :])
 # Signs of a server in trouble: the host gets a rest, and the page another try.

@@ -20,6 +20,7 @@ COMMANDS = {
     "why": ("why", "tell why a URL is or is not in the results"),
     "dead-links": ("dead_links", "list broken URLs and the pages that link to them"),
     "removals": ("removals", "list or confirm removals that were held back"),
+    "forget": ("forget", "stop crawling a site, and delete its pages"),
     "inspect": ("inspect", "show what would be extracted from one page"),
     "import": ("import_", "add documents from JSON Lines, CSV, WARC, files or folders"),
     "export": ("export", "write every stored page as JSON Lines, CSV or WARC"),

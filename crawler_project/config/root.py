@@ -1,7 +1,10 @@
 """The top level of the settings."""
 
 import ipaddress
-from typing import Literal
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from crawler_project.config.search import SearchConfig
 from crawler_project.config.section import Count, Positive, Section
@@ -19,12 +22,22 @@ class Job(Section, kw_only=True, frozen=True):
     recrawl: Recrawl = "due"
     max_pages: Positive | None = None
 
+    def __post_init__(self) -> None:
+        from cronsim import CronSim, CronSimError
+
+        try:
+            CronSim(self.cron, datetime.now())
+        except CronSimError as error:
+            raise ValueError(f"`cron` is {self.cron!r}, which is not like '30 2 * * *': {error}") from None
+
 
 class Config(SiteDefaults, kw_only=True, frozen=True):
     data: str = "zhuwang-data"
     seeds: list[str] = []
     scope: ScopeName = "host"
     strategy: str = "bfs"
+    ranges: list[str] = []
+    ports: tuple[Annotated[int, Meta(ge=1, le=65535)], ...] = (80, 443)
     topic: list[str] = []
     max_pages: Positive | None = None
     recrawl: Recrawl = "due"
@@ -45,6 +58,8 @@ class Config(SiteDefaults, kw_only=True, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if len({job.name for job in self.job}) < len(self.job):
+            raise ValueError("two jobs have the same `name`")
         for network in self.allow_networks:
             try:
                 ipaddress.ip_network(network, strict=False)
@@ -59,3 +74,8 @@ class Config(SiteDefaults, kw_only=True, frozen=True):
             if key in self.site:
                 return self.site[key]
         return self.site.get("*") or Site(**{key: getattr(self, key) for key in SiteDefaults.__struct_fields__})
+
+
+def follows_rules(site: Site) -> bool:
+    """Whether only the links that the site's vertical rules select are followed."""
+    return bool(site.vertical and (site.vertical.details or site.vertical.detail_urls))

@@ -2,15 +2,15 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
-
 from crawler_project.config import Config
+from crawler_project.config.root import follows_rules
 from crawler_project.config.vertical import Vertical
 from crawler_project.errors import BadInput
 from crawler_project.extract import sitemaps
 from crawler_project.extract.decoding import decode
 from crawler_project.extract.documents.kinds import filetype_of
 from crawler_project.extract.html.page import HtmlExtractor
+from crawler_project.extract.html.parsing import parse
 from crawler_project.extract.jobs import READ_HEADERS, Extracted, Job
 from crawler_project.extract.likeness import look_of, shape_of
 from crawler_project.extract.links import MAX_LINKS, PageLinks, directives_in
@@ -70,13 +70,14 @@ class Extractor:
 
     def _read_html(self, job: Job, directives: set[str]) -> Extracted:
         html, encoding = decode(job.body, job.headers.get("content-type", ""))
-        tree = LexborHTMLParser(html)
+        tree = parse(html)
         tags = PageLinks(job.url, tree, encoding)
         directives |= tags.directives
         links = tags.all()
-        rules = self.config.for_site(site_of(job.url)).vertical if self.config.site else None
-        if rules and (rules.details or rules.detail_urls):
-            links = _selected(links, rules, tags, html) if job.kind is Kind.LIST else []
+        site = self.config.for_site(site_of(job.url)) if self.config.site else None
+        is_ruled = site is not None and follows_rules(site)
+        if is_ruled and site and site.vertical:
+            links = _selected(links, site.vertical, tags, html) if job.kind is Kind.LIST else []
         if "nofollow" in directives:
             for link in links:
                 link.follow = False
@@ -85,7 +86,7 @@ class Extractor:
         has_scripts = tree.css_first("script") is not None
         page = self.html.extract(job.url, html, tree)
         page.canonical, page.noarchive = tags.canonical, "noarchive" in directives
-        page.is_listing |= job.kind is Kind.LIST
+        page.is_listing |= job.kind is Kind.LIST and is_ruled and bool(links)
         if _length(page) >= _LITTLE_TEXT:
             return Extracted(page=page, links=links)
         onward = tags.refresh if tags.refresh_seconds <= _QUICK_REFRESH else None

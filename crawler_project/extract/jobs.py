@@ -31,7 +31,7 @@ class Extracted(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def error(self) -> str:
-        return ": ".join(filter(None, [self.reason.value, self.detail])) if self.reason else ""
+        return self.reason.with_detail(self.detail) if self.reason else ""
 
 
 def frame(message: Struct) -> bytes:

@@ -4,8 +4,7 @@ import re
 from hashlib import blake2b
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
-
+from crawler_project.extract.html.parsing import parse
 from crawler_project.model import Page
 
 _CLOCKS_AND_TOKENS = re.compile(r"\d+:\d\d(?::\d\d)?(?:\.\d+)?|\b[0-9a-f-]{16,}\b|\d{9,}(?:\.\d+)?")
@@ -21,7 +20,7 @@ def _digest(text: str) -> bytes:
 
 def look_of(url: str, html: str) -> bytes:
     """What a visitor sees, and where its links lead, without any echo of the URL."""
-    tree = LexborHTMLParser(html)
+    tree = parse(html)
     targets = [node.attrs.get("href") or node.attrs.get("src") or "" for node in tree.css("a, frame, iframe")]
     tree.strip_tags(["script", "style"])
     look = "\n".join([tree.text(), *targets])

@@ -1,10 +1,12 @@
 """An extraction process. It reads the settings, then jobs, and answers them in order."""
 
 import gc
+import logging
 import os
 import resource
 import signal
 import sys
+import warnings
 from typing import BinaryIO
 
 import msgspec
@@ -27,6 +29,8 @@ def main() -> None:
     os.dup2(2, 1)  # so that a library that prints cannot garble the answers
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, resource.RLIM_INFINITY))
+    warnings.simplefilter("ignore")  # libraries remark on pages and on their own optional parts
+    logging.disable()
     gc.disable()
     from crawler_project.extract.extractor import Extractor
 

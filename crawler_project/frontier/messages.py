@@ -16,6 +16,7 @@ class Lease(Struct, kw_only=True, omit_defaults=True, gc=False):
     url: str
     kind: Kind = Kind.PAGE
     named: bool = False  # the user named this site, so it may have a private address
+    delay: float = 0  # to keep between any further requests that this one needs
     anchor: str = ""
     etag: str = ""
     modified: str = ""  # the last Last-Modified header

@@ -3,8 +3,13 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from compression import zstd
+from typing import TYPE_CHECKING
 
 from crawler_project.store.database import Database
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Links:
@@ -25,6 +30,15 @@ class Links:
     def graph(self) -> Iterator[tuple[int, array[int]]]:
         for source, targets in self.db.execute("SELECT source, targets FROM links"):
             yield source, array("I", targets)
+
+    def edges(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """The source and the target of every link."""
+        import numpy as np
+
+        rows = self.db.execute("SELECT source, targets FROM links").fetchall()
+        sources = np.array([source for source, _ in rows], np.uint32)
+        counts = np.array([len(targets) // 4 for _, targets in rows], np.intp)
+        return np.repeat(sources, counts), np.frombuffer(b"".join(targets for _, targets in rows), np.uint32)
 
     def with_texts(self) -> Iterator[tuple[int, array[int], list[str]]]:
         for source, targets, texts in self.db.execute("SELECT source, targets, texts FROM links WHERE targets != x''"):

@@ -1,0 +1,1 @@
+"""One run of a crawl, around its frontier: seeds, the run record, progress and the summary."""

@@ -1,0 +1,1 @@
+"""The site that `zhuwang up --demo` crawls."""

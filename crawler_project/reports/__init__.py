@@ -1,0 +1,1 @@
+"""What the store can tell about a crawl, for the terminal and the console alike."""

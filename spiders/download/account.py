@@ -40,13 +40,8 @@ class Account:
         self._is_logged_in = False
         self._refusal: DownloadFailure | None = None
         self._lock = asyncio.Lock()
-        spelt_out = {
-            urls.origin_of(url) for text in [*seeds, self._credentials.login_url] if (url := urls.normalize(text))
-        }
-        # None: a port speaks either TLS or plain HTTP, and an answer will show which.
-        self._is_plain: bool | None = None if name != urls.host_of(f"http://{name}/") else False
-        if site.plain_http or spelt_out & {f"http://{name}", f"https://{name}"}:
-            self._is_plain = site.plain_http or f"https://{name}" not in spelt_out
+        # Whether credentials may go over plain http. None: an answer to a request without them will show.
+        self._is_plain = _is_plain(name, site, seeds, self._credentials.login_url)
 
     def jar_for(self, url: str) -> AbstractCookieJar:
         return self._jars[urls.origin_of(url)]
@@ -54,11 +49,14 @@ class Account:
     async def send(self, ask: Ask) -> Answer:
         if _LOG_OUT.search(ask.url, len(urls.origin_of(ask.url))):
             raise DownloadFailure(Reason.excluded, "it would end the login")
+        if ask.url.startswith("https:") and self._is_plain is None:
+            self._is_plain = False
         if not self._trusts(ask.url):
             answer = await self._send(ask, self.jar_for(ask.url))
             if self._is_plain is None:
-                # A TLS port hangs up on plain HTTP, refuses it with 400, or redirects it to https.
-                if answer.status == 400 or (answer.redirect_from(ask.url) or "").startswith(f"https://{self._name}/"):
+                # An https site hangs up on plain http (which a proxy tells as 502), refuses it, or redirects it.
+                is_upgrade = (answer.redirect_from(ask.url) or "").startswith(f"https://{self._name}/")
+                if answer.status == 400 or answer.is_trouble or is_upgrade:
                     return answer
                 self._is_plain = True
             if not self._is_plain:
@@ -147,3 +145,14 @@ class Account:
                 return ask.url, answer
             ask = ask.redirected(answer.status, target)
         raise DownloadFailure(Reason.setup, f"the login redirects more than {MAX_HOPS} times")
+
+
+def _is_plain(name: str, site: Site, seeds: list[str], login_url: str) -> bool | None:
+    if site.plain_http or login_url.startswith(f"http://{name}/"):
+        return True
+    # A bare host among the seeds says nothing: it is only tried as http.
+    spelt_out = {urls.origin_of(url) for text in [*seeds, login_url] if (url := urls.normalize(text))}
+    if f"https://{name}" in spelt_out:
+        return False
+    has_own_port = name != urls.host_of(f"http://{name}/")
+    return None if has_own_port or f"http://{name}" in spelt_out else False

@@ -47,7 +47,14 @@ class Client:
         name = urls.site_of(lease.url)
         site = self.settings_of(name)
         headers = {key.lower(): value for key, value in headers.items()}
-        ask = Ask(lease.url, lease.named, headers, is_robots=lease.kind is Kind.ROBOTS, proxy=proxy, delay=site.delay)
+        ask = Ask(
+            lease.url,
+            lease.named,
+            headers,
+            is_robots=lease.kind is Kind.ROBOTS,
+            proxy=proxy,
+            delay=max(site.delay, lease.delay),
+        )
         renders = site.render and lease.kind in _PAGES
         if renders:
             # The shell stays the same when what its scripts draw changes.

@@ -1,6 +1,7 @@
 """Scrapy's download handler for http and https."""
 
 import asyncio
+import gc
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,6 @@ from msgspec.structs import replace
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import Response
-from w3lib.url import safe_url_string
 
 from crawler_project import urls
 from crawler_project.frontier.messages import Lease
@@ -48,15 +48,18 @@ class DownloadHandler(BaseDownloadHandler):
         async with self._turn:
             # Scrapy takes a moment to count the answer that went before.
             await asyncio.sleep(0.002)
-            while (slot := self.crawler.engine.scraper.slot) and slot.active_size > WAITING_BYTES:
+            engine = self.crawler.engine
+            while engine.response_active_size > WAITING_BYTES:
+                if engine.scraper.slot is None or engine.scraper.slot.is_idle():
+                    gc.collect()  # nothing is at work on them, so only a cycle can be keeping them
+                    break
                 await asyncio.sleep(0.02)
 
 
 def _lease_of(request: Request) -> Lease:
     """A user's own component may make a request with no lease, or point a leased one somewhere else."""
     lease: Lease = request.meta.get("lease") or Lease(token=0, url="")
-    # Scrapy escapes a few characters of its own accord.
-    if request.url == lease.url or request.url == safe_url_string(lease.url):
+    if request.url == lease.url:
         return lease
     url = urls.from_typed(request.url)
     return replace(lease, url=url, named=lease.named and urls.site_of(url) == urls.site_of(lease.url))

@@ -27,7 +27,7 @@ class ClosedWhileIdle(Exception):
 
 
 def new_session(connector: aiohttp.TCPConnector, **options: Any) -> aiohttp.ClientSession:
-    connector._factory = partial[ResponseHandler](_Protocol, loop=connector._loop)
+    connector._factory = partial(_Protocol, loop=connector._loop)  # type: ignore[assignment]
     session = aiohttp.ClientSession(
         connector=connector, response_class=_Response, max_field_size=MAX_HEAD_BYTES, max_headers=1000, **options
     )

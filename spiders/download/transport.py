@@ -4,10 +4,8 @@ Invariant: hosts that the user did not name have a connection pool of their own,
 """
 
 import asyncio
-import resource
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -60,7 +58,6 @@ class Transport:
         self._guard = AddressGuard(resolver, config.allow_networks)
         self._open = self._session(resolver)
         self._guarded = self._session(self._guard)
-        _allow_many_sockets()
 
     async def send(self, ask: Ask, jar: AbstractCookieJar) -> Answer:
         site = self.settings_of(urls.site_of(ask.url))
@@ -166,12 +163,3 @@ def _headers_of(response: aiohttp.ClientResponse) -> dict[str, str]:
         headers[name] = f"{headers[name]}\n{value}" if name in headers and name == "x-robots-tag" else value
     headers.pop(OVERSIZED_HEADER, None)
     return headers
-
-
-def _allow_many_sockets() -> None:
-    """Each host keeps a connection between requests, and the usual limit is 1,024 files, or 256 on macOS."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (65_536, 10_240, hard):
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-            return

@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -142,3 +143,10 @@ def fetcher():
     for one in started:
         with one.runner:
             one.runner.run(one.client.close())
+
+
+@pytest.fixture
+def browser(program, missing):
+    program("chromium")
+    if not find_spec("scrapy_playwright"):
+        missing("scrapy-playwright")

@@ -19,7 +19,7 @@ PAGES = {
     "box in the header": f"<title>Hours</title><header><h1>Log in</h1>{BOX}</header><p>Open at nine.</p>",
     "box in the sidebar": f"<title>Hours</title><div id=sidebar>{BOX}</div><p>Open at nine.</p>",
     "unmarked box": f"<title>Hours</title><div>{BOX}</div><h1>Hours</h1>{NOTICE}",
-    "unmarked box, chinese": f"<title>通知</title><td>{BOX}</td><h1>闭馆通知</h1><p>图书馆周五下午六点闭馆，元旦期间不开放。</p>",
+    "unmarked box, chinese": f"<title>通知</title>{BOX}<p>图书馆周五下午六点闭馆，元旦期间不开放。</p>",
     "box with a heading": f"<title>Hours</title><div><h3>Member login</h3>{BOX}</div>{NOTICE * 3}",
     "portal": f"<title>Portal</title>{BOX}{MENU}",
     "in one big form": f"<title>Hours</title><form><input type=password>{NOTICE * 3}</form>",

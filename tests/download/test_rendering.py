@@ -9,15 +9,7 @@ from crawler_project.reasons import Reason
 
 WORDS = "Words that only a script could have put here."
 DRAW = f"<script>document.write('<p>' + '{WORDS}'.toUpperCase())</script>"
-
-
-@pytest.fixture(autouse=True)
-def browser(program, missing):
-    program("chromium")
-    try:
-        import scrapy_playwright  # noqa: F401
-    except ImportError:
-        missing("scrapy-playwright")
+pytestmark = pytest.mark.usefixtures("browser")
 
 
 def test_a_script_site_is_drawn_politely(serve, fetcher):

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     config = load_config(args.config, data=args.data)
     url = from_typed(args.url)
     extracted = asyncio.run(_extract(config, url))
-    page = asdict(extracted.page) if extracted.page else {"url": url}
+    page: dict[str, object] = asdict(extracted.page) if extracted.page else {"url": url}
     page.pop("sketch", None)
     links = [
         {"url": link.url, "text": link.text, "kind": link.kind.name.lower()} for link in extracted.links if link.follow

@@ -66,7 +66,7 @@ def _remove(db: Database, condition: str, site: str) -> int:
 
 
 def forget(db: Database, prefix: str) -> tuple[int, int]:
-    """Undo the crawl of the URLs that start with `prefix`, which has no scheme. Returns the counts of URLs and pages."""
+    """Undo the crawl of the URLs that start with `prefix`, given with no scheme. Counts the URLs and pages."""
     pages, links, url_count, page_count = Pages(db), Links(db), 0, 0
     with db.transaction():
         for bounds in (under(f"http://{prefix}"), under(f"https://{prefix}")):

@@ -65,7 +65,6 @@ def why(db: Database, config: Config, typed: str) -> Explanation:
 
 
 def _tell_crawl(db: Database, told: Explanation, id: int) -> int:
-    state: int
     state, told.reason, detail, depth, told.found_on, told.status, told.fetched_at, told.due_at, location = db.execute(
         "SELECT state, reason, detail, depth, (SELECT url FROM urls AS parents WHERE parents.id = urls.parent),"
         " nullif(status, 0), fetched_at, due_at, location FROM urls LEFT JOIN visits USING (id) WHERE id = ?",
@@ -82,7 +81,7 @@ def _tell_crawl(db: Database, told: Explanation, id: int) -> int:
         told.code, told.cause = told.reason, Reason[told.reason].with_detail(detail)
     elif detail:
         told.notes.append(f"{detail.capitalize()}.")
-    return state
+    return int(state)
 
 
 def _robots_rule(db: Database, url: str) -> str:

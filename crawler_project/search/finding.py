@@ -70,7 +70,7 @@ class Finding:
             candidates = Query.const_score_query(
                 all_of([candidates, *plan.conditions, *self._chosen], self._excluded), 0
             )
-        window = ranking.rescore(plan, candidates, len(ids), self._named, request.explain)
+        window = ranking.rescore(plan, candidates, len(ids), self._named, self._reader.page, request.explain)
         if similarity := vectors.RANKERS.get(request.ranker):
             words = [word for wording in plan.wordings for word in wording.words]
             for each in window:

@@ -30,9 +30,15 @@ class Reader:
         self.private = private
         self.seen: list[Page] = []
         self._store = store
+        self._read: dict[int, Page | None] = {}
 
     def page(self, id: int) -> Page | None:
         """Of a long page, only the start."""
+        if id not in self._read:
+            self._read[id] = self._load(id)
+        return self._read[id]
+
+    def _load(self, id: int) -> Page | None:
         if self._is_long(id) and (outline := self._part(id, queries.term("number", 0, PASSAGES))):
             is_stored = self._store.db.value("SELECT 1 FROM pages WHERE id = ?", id)
             page = msgspec.msgpack.decode(outline, type=Page) if is_stored else None

@@ -1,5 +1,6 @@
 """Decides which pages a query finds. Their order is decided in `ranking`."""
 
+from collections import Counter
 from urllib.parse import unquote
 
 from tantivy import Query
@@ -15,8 +16,9 @@ from crawler_project.search.terms import Lexicon, Term, Wording
 from crawler_project.search.view import View
 
 MAX_TERMS = 32  # of a longer text, only the rarest count
-_SHORT, _LONG = 2, 5  # in terms
-_SPARE = 0.3  # a long query's commonest terms, up to this share of its weight, cannot find a page by themselves
+_LONG = 5  # terms
+_MIN_START, _COMPLETIONS = 4, 5
+_SPARE = 0.25  # a long query's commonest terms, up to this share of its weight, cannot find a page by themselves
 _MAX_STAND_INS = 200
 _DUPLICATE = term("tag", DUPLICATE)
 
@@ -28,19 +30,42 @@ class Plan:
     needs only a telling one of a long query, or of a middling one that would find too little otherwise.
     """
 
-    def __init__(self, tree: All, view: View, lexicon: Lexicon) -> None:
+    def __init__(self, tree: All, view: View, lexicon: Lexicon, private: bool) -> None:
         self.view = view
+        self.private = private
+        self.unknown: list[str] = []  # English words that no page has
         self._lexicon = lexicon
         self.wordings: list[Wording] = []  # all that is asked for, wherever it stands in the query
         self.has_filter = False
         nodes = [self._checked(node) for node in tree.nodes]
         self.text = " ".join(node.text for node in nodes if isinstance(node, Text) and is_loose(node))
         self.loose = self._read(self.text, wanted=True)
+        self.loose.terms = list(map(self._completed, self.loose.terms))
+        self._has_phrase = any(isinstance(node, Text) and node.quoted and tokens(node.text) for node in nodes)
         self.conditions, self.excluded = self._clauses([node for node in nodes if not is_loose(node)], wanted=True)
         self.weights = {term: self._rarity(term) for wording in self.wordings for term in wording.terms}
         self.terms = sorted(self.weights, key=self.weights.__getitem__, reverse=True)[:MAX_TERMS]
-        self.may_relax = len(self.loose.terms) > _SHORT or self.loose.length > _SHORT + 1
         self.is_long = len(self.loose.terms) >= _LONG
+        # Two words that the user set apart are both meant. Two that the segmenter found in one run are only a guess.
+        is_cut = len(self.loose.terms) > 1 and " " not in self.text and any(each.is_cjk for each in self.loose.terms)
+        self.may_relax = len(self.loose.terms) > 2 or self.loose.length > 3 or (is_cut and len(self.text) > 3)
+
+    def is_seen(self, wanted: Term) -> bool:
+        """Whether a page has it. What only private pages have must look absent, or results would give it away."""
+        if not self._rarity(wanted):
+            return False
+        is_one_term = len(queries.exact_terms(wanted.tokens)) < 2
+        return (is_one_term and not self.view.hidden(self.private)) or self.view.count(
+            self.anywhere(wanted), self.private
+        ) > 0
+
+    def _completed(self, wanted: Term) -> Term:
+        """A word that no page has stands for the words that it is the start of: postgres for postgresql."""
+        if not wanted.stem or len(wanted.tokens[0]) < _MIN_START or self.is_seen(wanted):
+            return wanted
+        longer = self.view.pages.terms_with_prefix("exact", wanted.tokens[0], limit=_COMPLETIONS)
+        self.unknown.append(wanted.tokens[0])
+        return Term(wanted.tokens, wanted.stem, tuple(Term((word,)) for word, _ in longer))
 
     def strict(self) -> Query:
         return all_of([self.anywhere(term) for term in self.loose.terms])
@@ -57,6 +82,8 @@ class Plan:
                 (telling if is_telling else rest).extend(term("exact", pair) for pair in queries.pairs(each.tokens[0]))
             else:
                 (telling if is_telling else rest).append(self.anywhere(each))
+        if self._has_phrase and self.loose.length > 3:  # which tells more than any word
+            return all_of([], optional=telling + rest)
         return all_of([any_of(telling)], optional=rest) if telling else self.strict()
 
     def _checked(self, node: Node) -> Node:
@@ -101,7 +128,7 @@ class Plan:
             if node.place == "inurl":
                 return in_url
             if wanted:
-                self.wordings.append(Wording(found, [Term(tuple(found))], [], len(found), address=in_url))
+                self.wordings.append(Wording(found, [Term(tuple(found))], Counter(), len(found), address=in_url))
             return any_of([in_url, in_a_row("exact", found)])
         wording = self._read(node.text, wanted)
         if node.quoted or (not wanted and len(wording.terms) > 1 and " " not in node.text):

@@ -5,12 +5,15 @@ Invariant: which pages are scored again does not depend on the page of results a
 
 import math
 import time
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 
 from msgspec import Struct
 from tantivy import Query
 
 from crawler_project.index.schema import ANCHORS, UNDATED, name_key
+from crawler_project.model import Page
 from crawler_project.search import queries
 from crawler_project.search.filters import DAY
 from crawler_project.search.matching import MAX_TERMS, Plan
@@ -20,22 +23,24 @@ from crawler_project.search.terms import is_cjk
 WINDOW = 50
 _NAMED = 10  # pages that anchor text alone can add
 _NEWEST = 20  # pages that their date alone can add to the window
+_FEEDBACK_FROM, _FEEDBACK_PAGES, _FEEDBACK_WORDS = 3, 5, 15
 _HALF_LIFE = 30 * DAY
 
 # The first group weighs BM25 scores. The second gives the share by which a page's score can grow.
 WEIGHTS = {
     "words": 1.0,
-    "title": 0.4,
+    "title": 0.45,
     "side": 0.1,
     "url": 0.2,
     "exact": 0.2,
-    "characters": 0.6,
-    "pairs": 0.2,
+    "characters": 1.0,
+    "pairs": 0.1,
     "title_pairs": 0.1,
-    "proximity": 0.1,
+    "proximity": 0.05,
     "adjacent": 0.1,
-    "phrase": 0.2,
+    "phrase": 0.1,
     "anchors": 0.3,
+    "feedback": 0.4,
     "whole_title": 0.5,
     "pagerank": 0.1,
     "article": 1.0,
@@ -73,7 +78,8 @@ def in_titles(plan: Plan) -> list[Query]:
 def signals(plan: Plan) -> dict[str, list[Query]]:
     kept = set(plan.terms)
     terms = [each for wanted in plan.terms for each in (wanted, *wanted.synonyms)]
-    words = [word for wording in plan.wordings for word in wording.words]
+    repeats = sum((wording.words for wording in plan.wordings), Counter[str]())
+    words = list(repeats)
     if len(words) > MAX_TERMS:
         words.sort(key=lambda word: -plan.view.rarity("words", word))
     words = words[:MAX_TERMS] + [each.stem or each.tokens[0] for each in terms if each not in kept]
@@ -90,7 +96,7 @@ def signals(plan: Plan) -> dict[str, list[Query]]:
     adjacent = [pair for wording in plan.wordings for pair in pairwise(wording.tokens) if not any(map(is_cjk, pair))]
     whole = [wording.tokens for wording in plan.wordings if len(queries.exact_terms(wording.tokens)) > 1]
     return {
-        "words": [term("words", word) for word in words],
+        "words": [Query.boost_query(term("words", word), min(3, repeats[word] or 1)) for word in words],
         "title": [term("title", word) for word in words],
         "side": [term("side", word) for word in words],
         "url": [term("url", each.tokens[0]) for each in latin if len(each.tokens) == 1]
@@ -111,7 +117,24 @@ def newest(plan: Plan, matching: Query) -> list[int]:
     return plan.view.values("id", plan.view.best(matching, _NEWEST, "published")[1])
 
 
-def rescore(plan: Plan, candidates: Query, size: int, named: dict[int, float], explain: bool) -> list[Ranked]:
+def _feedback(plan: Plan, best: list[tuple[Page | None, float]]) -> Query | None:
+    """The words that the best pages' titles add to a question, which bring up other pages on the same subject."""
+    weights: dict[str, float] = defaultdict(float)
+    for page, score in best:
+        words = plan.view.analyser.terms(page.title[:200]) if page and page.text and score else []
+        for word in words:
+            weights[word] += (score / best[0][1]) ** 4 / len(words) * plan.view.rarity("words", word)
+    chosen = sorted(weights, key=weights.__getitem__, reverse=True)[:_FEEDBACK_WORDS]
+    scale = WEIGHTS["feedback"] * len(plan.loose.words) / (sum(weights[word] for word in chosen) or 1)
+    added = [
+        Query.boost_query(term("words", word), scale * weights[word]) for word in chosen if word not in plan.loose.words
+    ]
+    return any_of(added) if added else None
+
+
+def rescore(
+    plan: Plan, candidates: Query, size: int, named: dict[int, float], read: Callable[[int], Page | None], explain: bool
+) -> list[Ranked]:
     """`candidates` must be unscored, and match at most `size` pages."""
     view = plan.view
     weighted = {
@@ -121,13 +144,16 @@ def rescore(plan: Plan, candidates: Query, size: int, named: dict[int, float], e
     }
     hits = view.best(all_of([candidates], optional=list(weighted.values())), size)[1]
     ids, listings, titles = (view.values(field, hits) for field in ("id", "listing", "title_key"))
+    feedback = {}
+    if len(plan.loose.terms) >= _FEEDBACK_FROM and len(ids) > 1 and WEIGHTS["feedback"]:
+        best = [(read(id), score) for id, (score, _) in zip(ids[:_FEEDBACK_PAGES], hits, strict=False)]
+        feedback = _scores(plan, candidates, query, size) if (query := _feedback(plan, best)) else {}
     wants_new = any(wording.wants_new for wording in plan.wordings)
     freshness = _freshness(view.values("published", hits)) if wants_new else [0.0] * len(hits)
     title = name_key([token for wording in plan.wordings for token in wording.tokens])
     by_signal = {name: _scores(plan, candidates, query, size) for name, query in weighted.items()} if explain else {}
     ranked = []
     for (text, _), id, listing, its_title, fresh in zip(hits, ids, listings, titles, freshness, strict=True):
-        anchors = WEIGHTS["anchors"] * named.get(id, 0)
         rank = math.log(view.pagerank(id))
         growth = {
             "whole_title": its_title == title,
@@ -135,7 +161,8 @@ def rescore(plan: Plan, candidates: Query, size: int, named: dict[int, float], e
             "freshness": fresh,
             "article": not listing,
         }
-        score, parts = text + anchors, {"anchors": anchors}
+        parts = {"anchors": WEIGHTS["anchors"] * named.get(id, 0), "feedback": feedback.get(id, 0)}
+        score = text + sum(parts.values())
         for name, share in growth.items():
             if share:
                 parts[name] = score * share * WEIGHTS[name]

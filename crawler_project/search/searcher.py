@@ -61,7 +61,7 @@ class Searcher:
             if view is None:
                 return Results(total=0, hits=[])
             lexicon, pins = self._curation(db)
-            plan, reader = Plan(tree, view, lexicon), Reader(view, Pages(db), private)
+            plan, reader = Plan(tree, view, lexicon, private), Reader(view, Pages(db), private)
             if request.duplicates_of is not None:
                 return _duplicates(request, request.duplicates_of, db, plan, reader)
             found = Finding(request, plan, reader, _leaders(db, pins.get("".join(plan.loose.tokens), [])))
@@ -90,7 +90,7 @@ class Searcher:
             excluded = [own_group, queries.term("tag", DUPLICATE), *view.hidden(private)]
             hits = view.best(queries.all_of([vectors.resembling(page, view)], excluded), limit)[1][:limit]
             ranked = [Ranked(other, score) for other, (score, _) in zip(view.values("id", hits), hits, strict=True)]
-            return reader.hits(ranked, Plan(parse(""), view, self._curated[1]))
+            return reader.hits(ranked, Plan(parse(""), view, self._curated[1], private))
 
     def cached(self, id: int, q: str = "", *, private: bool = False) -> CachedPage | None:
         """None if there is no such page, or it asked not to be archived."""
@@ -99,7 +99,7 @@ class Searcher:
             stored = Pages(db).get(id) if 0 <= id <= _MAX_ID else None
             if not view or not stored or stored.page.noarchive or (stored.page.private and not private):
                 return None
-            page, marker = stored.page, marker_of(Plan(tree, view, self._curation(db)[0]))
+            page, marker = stored.page, marker_of(Plan(tree, view, self._curation(db)[0], private))
         return CachedPage(
             url=page.url,
             title=marker.mark(page.title),

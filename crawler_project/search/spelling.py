@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from crawler_project.index.folding import Folded
 from crawler_project.search import pinyin, queries
@@ -21,7 +22,7 @@ def correction(query: str, plan: Plan, reader: Reader) -> str | None:
     if plan.loose.length > _MAX_WORDS:
         return None
     speller = _Speller(plan, reader)
-    fixes = list(speller.fixes())[:_MAX_FIXES]
+    fixes = islice(speller.fixes(), _MAX_FIXES)
     corrected = query
     for wrong, right in fixes:
         folded = Folded(corrected)
@@ -41,11 +42,9 @@ class _Speller:
 
     def fixes(self) -> Iterator[tuple[str, str]]:
         terms = self._plan.loose.terms
-        for term in terms:
-            word = term.tokens[0]
-            if term.stem and not term.synonyms and 3 < len(word) < 40 and not self._has(term):
-                if right := self._first_seen(self._near_words(word)) or self._first_seen(self._spelled_by(word)):
-                    yield word, right
+        for word in self._plan.unknown:
+            if right := self._first_seen(self._near_words(word)) or self._first_seen(self._spelled_by(word)):
+                yield word, right
         for run in self._plan.loose.tokens:
             if 1 < len(run) <= _MAX_RUN and is_cjk(run):
                 yield from self._homophones(run, [term for term in terms if term.is_cjk and term.tokens[0] in run])
@@ -60,18 +59,15 @@ class _Speller:
                 return text[slice(*folded.original_span(at, at + len(word)))]
         return word
 
-    def _has(self, term: Term) -> bool:
-        """A term that only private pages have must look absent, or the lack of a correction would give it away."""
-        if term in self._plan.weights and not self._plan.weights[term]:
-            return False
-        is_certain = (term.stem or len(term.tokens[0]) < 3) and not self._view.hidden(self._reader.private)
-        return bool(is_certain and term in self._plan.weights) or self._is_seen(term)
-
-    def _is_seen(self, term: Term) -> bool:
-        return self._view.count(self._plan.anywhere(term), self._reader.private) > 0
-
     def _first_seen(self, words: Iterable[str]) -> str | None:
-        return next((word for word in list(words)[:_CHECKED] if self._is_seen(Term((word,)))), None)
+        return next(
+            (
+                word
+                for word in list(words)[:_CHECKED]
+                if self._view.count(queries.in_a_row("exact", [word]), self._plan.private)
+            ),
+            None,
+        )
 
     def _near_words(self, word: str) -> list[str]:
         """Two slips are allowed in a long word, but only one in its first two letters."""
@@ -100,8 +96,8 @@ class _Speller:
         suspects = set()
         for term in terms:
             at, size = run.find(term.tokens[0]), len(term.tokens[0])
-            is_stray = size == 1 and not self._has(Term((run[max(0, at - 1) : at + 2],)))
-            if not term.synonyms and (is_stray or not self._has(term)):
+            is_stray = size == 1 and not self._plan.is_seen(Term((run[max(0, at - 1) : at + 2],)))
+            if not term.synonyms and (is_stray or not self._plan.is_seen(term)):
                 suspects.update(range(at, at + size))
         start = max(0, min(suspects, default=len(run)) - 3)
         while suspects and start <= max(suspects):
@@ -118,7 +114,7 @@ class _Speller:
             for word in self._words_from(choices[0])
             if 1 < len(word) <= len(choices)
             and all(each in choice for each, choice in zip(word, choices, strict=False))
-            if not run.startswith(word, start) and not self._has(Term((run[start : start + len(word)],)))
+            if not run.startswith(word, start) and not self._plan.is_seen(Term((run[start : start + len(word)],)))
         ]
         return sorted(words, key=lambda word: (-len(word), sum(map(str.__ne__, word, run[start:]))))
 

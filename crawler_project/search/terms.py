@@ -1,6 +1,7 @@
 """Finds the terms of a query's loose text."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
@@ -36,7 +37,7 @@ class Term(Struct, frozen=True):
 class Wording(Struct):
     tokens: list[str]  # all of them, in order
     terms: list[Term]  # what a page should hold
-    words: list[str]  # as the `words` field has them
+    words: Counter[str]  # as the `words` field has them
     length: int  # in words, stop words too
     wants_new: bool = False
     address: Query | None = None  # for a pasted URL: the page that has it
@@ -83,7 +84,7 @@ class Lexicon:
             for part in re.split("[A-Z]+", piece)
             if part and part not in self.stop_words
         ]
-        return Wording(found, list(dict.fromkeys(terms)), list(dict.fromkeys(words)), len(pieces), bool(cues))
+        return Wording(found, list(dict.fromkeys(terms)), Counter(words), len(pieces), bool(cues))
 
     def _is_stop(self, piece: str, names: set[str]) -> bool:
         return piece in self.stop_words and piece not in names

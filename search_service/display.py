@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 from urllib.parse import unquote
 
@@ -48,4 +49,10 @@ def moment(timestamp: float | None) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(timestamp)) if timestamp else "–"
 
 
-FILTERS: dict[str, Callable[..., Any]] = {f.__name__: f for f in (marked, link, readable, trail, number, moment)}
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    function.__name__: function for function in (marked, link, readable, trail, number, moment, duration)
+}

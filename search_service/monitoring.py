@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from search_service.api.crawls import get_status
 from search_service.api.operation import Caller, json_response
 from search_service.service import service_of
 from search_service.usage import LATENCY_BOUNDS
@@ -31,6 +32,16 @@ class Figures(Collector):
         yield GaugeMetricFamily("zhuwang_index_waiting", "Stored changes that are not searchable yet", index.waiting)
         yield GaugeMetricFamily("zhuwang_index_bytes", "Size of the index on disk", index.bytes)
         yield GaugeMetricFamily("zhuwang_index_rebuilding", "1 during a rebuild", index.rebuilding)
+        crawl = get_status(self.caller)
+        is_running = crawl.state == "running"
+        yield GaugeMetricFamily("zhuwang_crawl_running", "1 while a crawl fetches", is_running)
+        rate = crawl.activity.pages_per_second if is_running else 0
+        yield GaugeMetricFamily("zhuwang_crawl_pages_per_second", "The running crawl's speed", rate)
+        yield GaugeMetricFamily("zhuwang_held_removals", "Removals that wait to be confirmed", crawl.held_removals)
+        urls = GaugeMetricFamily("zhuwang_urls", "Known URLs", labels=["state"])
+        for state in ("waiting", "running", "done", "failed", "skipped"):
+            urls.add_metric([state], getattr(crawl, state))
+        yield urls
 
 
 def health(request: Request) -> Response:

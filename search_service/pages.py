@@ -32,7 +32,7 @@ class Click(Struct):
 
 
 def home(visit: Visit) -> Response:
-    return visit.render("home.html", filling=_filling(visit.service))
+    return visit.render("home.html", filling=visit.service.filling())
 
 
 def results(visit: Visit) -> Response:
@@ -41,7 +41,7 @@ def results(visit: Visit) -> Response:
     asked = msgspec.structs.replace(asked, limit=PAGE_SIZE, offset=(number - 1) * PAGE_SIZE, facets=True, related=True)
     filters = [(name, value) for name, value in visit.parameters if name in FILTERS]
     if not (asked.q.strip() or filters or asked.duplicates_of):
-        return visit.render("empty.html", filling=_filling(visit.service))
+        return visit.render("empty.html", filling=visit.service.filling())
     answer, seconds = visit.service.search(asked, visit.is_owner)
     last = max(1, min(LAST_PAGE, -(-answer.total // PAGE_SIZE)))
     if number > last:
@@ -56,7 +56,7 @@ def results(visit: Visit) -> Response:
         number=number,
         last=last,
         numbers=range(first_shown, min(last, first_shown + 4) + 1),
-        filling=_filling(visit.service),
+        filling=visit.service.filling(),
     )
 
 
@@ -86,14 +86,6 @@ def _count(service: Service, clicked: Click) -> None:
     with service.database() as db:
         if Pages(db).id_of(clicked.url):  # or anyone could plant links in the console
             service.usage.clicked(clicked.q, clicked.url)
-
-
-def _filling(service: Service) -> str:
-    """Why results may be missing, as a key for the templates."""
-    status = service.index_status()
-    if status.waiting > 100 or (status.waiting and not status.pages):
-        return "filling"
-    return "" if status.pages else "empty"
 
 
 ROUTES = [

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from typing import Literal
 
 from starlette.requests import Request
 
 from crawler_project.config import Config
+from crawler_project.crawl.runs import recent_runs
 from crawler_project.search import model
 from crawler_project.search.searcher import Searcher
 from crawler_project.store.database import Database, open_database
@@ -18,6 +20,8 @@ from search_service.usage import Usage
 
 SEARCH_THREADS = 8
 
+type Filling = Literal["", "empty", "filling"]
+
 
 class Service:
     def __init__(self, config: Config) -> None:
@@ -25,7 +29,7 @@ class Service:
         self.access = Access(Path(config.data))
         self.usage = Usage(Path(config.data), config.web)
         self.searcher = Searcher(config)
-        self._status = time.monotonic(), self.searcher.status()
+        self._filling: tuple[float, Filling] = float("-inf"), ""
         # Apart from the threads of the owner's writes, which may wait for a crawl's transaction.
         self._threads = ThreadPoolExecutor(SEARCH_THREADS)
 
@@ -43,11 +47,16 @@ class Service:
             self.usage.searched(asked.q, results.total > 0)
         return results, seconds
 
-    def index_status(self) -> model.IndexStatus:
-        """Up to a second old: it costs more than a search, and every page asks for it."""
-        if time.monotonic() - self._status[0] > 1:
-            self._status = time.monotonic(), self.searcher.status()
-        return self._status[1]
+    def filling(self) -> Filling:
+        """Why results may be missing. Every page asks, so the answer is kept for a second."""
+        if time.monotonic() - self._filling[0] > 1:
+            index = self.searcher.status()
+            with self.database() as db:
+                crawls = [run.activity for run in recent_runs(db, 1) if run.state == "running"]
+            is_growing = index.waiting > 100 or any(crawl.stored > crawl.unchanged for crawl in crawls)
+            is_starting = not index.pages and (index.waiting or crawls)
+            self._filling = time.monotonic(), "filling" if is_growing or is_starting else "" if index.pages else "empty"
+        return self._filling[1]
 
     def database(self) -> closing[Database]:
         return closing(open_database(self.config.data))

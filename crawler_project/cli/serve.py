@@ -49,7 +49,11 @@ def serve(config: Config, workers: int = 1, on_ready: Callable[[str], None] | No
         address = _address_of(listener)
         print(f"Search:  {address}", flush=True)
         print(f"Console: {address}admin (sign in with the token in {Path(config.data, TOKEN_FILE)})", file=sys.stderr)
-        with following(config), server.extra_workers(config, listener, workers - 1), server.stopped_by_signals(main):
+        with (
+            following(config, finish=False),
+            server.extra_workers(config, listener, workers - 1),
+            server.stopped_by_signals(main),
+        ):
             if on_ready:
                 on_ready(address)
             main.run([listener])

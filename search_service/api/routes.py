@@ -10,11 +10,11 @@ from starlette.routing import Route
 
 from crawler_project import urls
 from crawler_project.config.web import WebConfig
-from search_service.api import documents, public, tuning
+from search_service.api import crawls, documents, public, tuning
 from search_service.api.openapi import describe
 from search_service.api.operation import Operation, json_response
 
-OPERATIONS = [*public.OPERATIONS, *documents.OPERATIONS, *tuning.OPERATIONS]
+OPERATIONS = [*public.OPERATIONS, *crawls.OPERATIONS, *documents.OPERATIONS, *tuning.OPERATIONS]
 
 
 def api_routes(settings: WebConfig) -> list[Route]:

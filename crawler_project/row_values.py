@@ -4,6 +4,7 @@ import datetime
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 
 MAX_TEXT = 2_000_000
@@ -12,7 +13,8 @@ MAX_LINE = 10_000
 _FLAGS = dict.fromkeys(("true", "yes", "y", "1", "是"), True) | dict.fromkeys(("false", "no", "n", "0", "否"), False)
 _NO_DATE = frozenset(("", "-", "--", "—", "/", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n", "无", "未知"))
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:[-+]\d\d:\d\d)?)?", re.A)
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,15})?", re.A)  # 007 and long ids stay text
+# 007 and long ids stay text.
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,17}(?:[eE][-+]\d\d)?)?", re.A)
 _COUNT = re.compile(r"(\d{5}|\d{9,10}|\d{12,13})(?:\.\d+)?", re.A)
 _SPREADSHEET_EPOCH = datetime.datetime(1899, 12, 30)
 
@@ -29,6 +31,7 @@ def long_text(value: object, limit: int = MAX_TEXT) -> str:
             value.encode()
         except UnicodeEncodeError:
             raise ValueError("has bytes that are not text in this encoding") from None
+    value = value.replace("\0", "")  # the padding of fixed-width columns
     return (value.replace("\r\n", "\n").replace("\r", "\n") if "\r" in value else value).strip()
 
 
@@ -67,9 +70,15 @@ def _field(value: object) -> str | float:
     return long_text(json.dumps(value, ensure_ascii=False))
 
 
-def number_or_text(typed: str) -> str | float:
-    """For an extra field from where all values are text."""
-    return float(typed) if _NUMBER.fullmatch(typed.strip()) else typed
+def number_or_text(typed: str, may_have_decimal_comma: bool = False) -> str | float:
+    """For an extra field from where all values are text. What could be two numbers, as 1,200 can, stays text."""
+    text = unicodedata.normalize("NFKC", typed.strip()) if len(typed) < 40 else ""
+    if may_have_decimal_comma and text.count(",") == 1 and "." not in text.partition(",")[2]:
+        whole, _, fraction = text.partition(",")
+        if len(fraction) == 3 and whole.lstrip("-").isdigit() and len(whole.lstrip("-")) <= 3:
+            return typed
+        text = f"{re.sub('[. ]', ',', whole)}.{fraction}"
+    return float(text.replace(",", "")) if _NUMBER.fullmatch(text) else typed
 
 
 def date(value: object, day_first: bool | None) -> str | None:

@@ -1,6 +1,7 @@
 """A page as a row of plain values: what users give by import, command or API, and what `export` gives back."""
 
 import datetime
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -34,7 +35,7 @@ _OTHER_NAMES = {
     "text": ("content", "body", "正文", "内容", "內容"),
     "published": ("date", "published_at", "publish_date", "pubdate", "发布时间", "发布日期", "發布日期", "日期"),
     "author": ("作者",),
-    "category": ("分类", "分類", "类别"),
+    "category": ("分类", "分類", "类别", "類別", "label", "class"),
     "keywords": ("tags", "关键词", "關鍵詞", "标签"),
 }
 _BOOKKEEPING = ("source", "stored_at", "duplicate_of")
@@ -48,6 +49,8 @@ COLUMNS = (
 
 def document_url(text: str) -> str:
     """The URL that a document is stored under. Imported files have `file:` URLs."""
+    if not re.search(r"[.:。：]|^\s*localhost", text):  # such as the `Total` at the foot of a sheet
+        raise BadInput(f"{text[:60]!r} is not a URL such as https://example.org/page")
     if not text.startswith("file:///"):
         return from_typed(text)
     import ada_url

@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
     pages = Pages(open_database(config.data, create=args.action in ("add", "block")))
     if args.action == "show":
         row = row_of(_found(pages, url), pages)
-        print(*map(printable, json.dumps(row, ensure_ascii=False, indent=2).split("\n")), sep="\n")
+        lines = json.dumps(row, ensure_ascii=False, indent=2).split("\n")
+        sys.stdout.buffer.writelines(f"{printable(line)}\n".encode() for line in lines)
         return 0
     with pages.db.transaction():
         if args.action == "block":

@@ -20,6 +20,7 @@ MIN_SHARED_SAMPLES = 5
 _PRIVATE = 1 << 62
 _PRINT_VIEW = re.compile(r"(?<![a-z])(?:print(?:er|able|view|page)?|dayin|amp|wap)(?![a-z])", re.I)
 _MARKS = ",".join("?" * (1 + SOUGHT_SAMPLES))
+_HELD = f"SELECT key, page_id, sketch FROM sketch_keys CROSS JOIN pages ON id = page_id WHERE key IN ({_MARKS})"
 
 
 class Groups:
@@ -34,17 +35,18 @@ class Groups:
         if not page.sketch:
             return id
         keys = _keys(page)
-        holders = dict(self.db.execute(f"SELECT key, page_id FROM sketch_keys WHERE key IN ({_MARKS})", keys))
-        if holders and (found := self._original(page, set(holders.values()))):
+        held = self.db.execute(_HELD, keys).fetchall()
+        if held and (found := self._original(page, {holder: sketch for _, holder, sketch in held})):
             leader, leading = found
             if _outranks(leading, page) if has_led else not _outranks(page, leading):
                 return leader
             self._release(leader, leading)
             self._move([leader, *self._members(leader)], id)
-            holders = {key: holder for key, holder in holders.items() if holder != leader}
-        free = [key for key in keys[1:] if key not in holders][:HELD_SAMPLES]
+            held = [row for row in held if row[1] != leader]
+        taken = {key for key, *_ in held}
+        free = [key for key in dict.fromkeys(keys[1:]) if key not in taken][:HELD_SAMPLES]
         # Pages from one template compete for samples, so there the digest is needed to find an exact copy.
-        claims = [keys[0], *free] if holders else free
+        claims = [keys[0], *free] if taken else free
         self.db.executemany("INSERT OR IGNORE INTO sketch_keys VALUES (?, ?)", [(key, id) for key in claims])
         return id
 
@@ -63,17 +65,16 @@ class Groups:
             for member in self._members(id):
                 self._move([member], self.join(member, self.load(member)))
 
-    def _original(self, page: Page, leaders: set[int]) -> tuple[int, Page] | None:
-        from crawler_project.copies import is_copy
-
-        digest, *samples = parts_of(page.sketch)
+    def _original(self, page: Page, sketches: dict[int, bytes]) -> tuple[int, Page] | None:
+        parts = set(parts_of(page.sketch))
         likely = []
-        for leader in leaders:
-            other_digest, *other_samples = parts_of(self.db.value("SELECT sketch FROM pages WHERE id = ?", leader))
-            shared = len(set(samples).intersection(other_samples))
-            if digest == other_digest or shared >= MIN_SHARED_SAMPLES:
-                likely.append((digest == other_digest, shared, leader))
-        for *_, leader in sorted(likely, reverse=True)[:MAX_COMPARISONS]:
+        for leader, sketch in sketches.items():
+            shared = len(parts.intersection(parts_of(sketch)))
+            if shared >= MIN_SHARED_SAMPLES or sketch == page.sketch:
+                likely.append((shared, leader))
+        for _, leader in sorted(likely, reverse=True)[:MAX_COMPARISONS]:
+            from crawler_project.copies import is_copy  # slow to load, and most commands never get here
+
             if is_copy(page, leading := self.load(leader)):
                 return leader, leading
         return None

@@ -17,6 +17,7 @@ _BYTES = 4_000_000
 
 def store_all(config: Config, db: Database, entries: Iterable[Entry], store: Callable[[Entry], None]) -> None:
     """Returns once all is searchable. Less than a batch is not worth an indexer process of its own."""
+    db.execute("PRAGMA cache_size = -32000")  # in KB: room for a batch, which is otherwise written out piecemeal
     with ExitStack() as stack:
         is_followed = False
         for batch, is_last in _batches(entries):

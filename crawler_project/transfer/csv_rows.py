@@ -18,22 +18,23 @@ _HEADER_WITHIN = 30  # lines
 _FORMULA = re.compile(r"'*\s*[-=+@＝＋－＠]|'*[\t\r\n]")
 
 
-def header_in(line: str) -> tuple[str, list[str]] | None:
+def header_in(line: str, key: str = "url") -> tuple[str, list[str]] | None:
     """The separator and the column names, if this line is a header."""
     for separator in _SEPARATORS:
         names = next(csv.reader([line[:20_000].rstrip()], delimiter=separator, skipinitialspace=True), [])
         meanings = meanings_of(tuple(names))
-        if "url" in meanings and ("title" in meanings or "text" in meanings):
+        if key in meanings and ("title" in meanings or "text" in meanings):
             return separator, names
     return None
 
 
-def csv_rows(lines: Iterator[str]) -> Iterator[Row]:
+def csv_rows(lines: Iterator[str], key: str = "url") -> Iterator[Row]:
+    """The header is the first line that names the column `key`, and a title or a text."""
     for number, line in enumerate(islice(lines, _HEADER_WITHIN), 1):
-        if header := header_in(line):
+        if header := header_in(line, key):
             return _rows(lines, number, *header)
     raise BadInput(
-        f"its first {_HEADER_WITHIN} lines have no header with a `url` column and a `title` or `text` column"
+        f"its first {_HEADER_WITHIN} lines have no header with a `{key}` column and a `title` or `text` column"
     )
 
 
@@ -51,7 +52,7 @@ def _rows(lines: Iterator[str], number: int, separator: str, names: list[str]) -
         elif any(map(str.strip, cells)) and cells != names:  # joined files repeat the header
             row: dict[str, Any] = dict.fromkeys(names, "")
             row.update(zip(names, map(_unguarded, cells) if is_export else cells, strict=False))
-            row.update((name, number_or_text(row[name])) for name in extra)
+            row.update((name, number_or_text(row[name], separator == ";")) for name in extra)
             yield start, row
 
 

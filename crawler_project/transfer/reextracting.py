@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crawler_project.config import Config
 from crawler_project.extract.jobs import Job
 from crawler_project.extract.pool import extract_all
-from crawler_project.model import StoredPage
+from crawler_project.model import Kind, StoredPage
 from crawler_project.store.database import open_database
 from crawler_project.store.pages import Pages
 from crawler_project.transfer.batches import store_all
@@ -27,7 +27,8 @@ def reextract(config: Config, prefix: str) -> Counter[str]:
         while id := pages.next_with_original(id, prefix):
             if (stored := pages.get(id)) and (original := pages.original(id)):
                 sent.append(stored)
-                yield Job(stored.page.url, original.headers, original.body, pages.anchor_of(id))
+                kind = Kind(pages.db.value("SELECT kind FROM urls WHERE id = ?", id))
+                yield Job(stored.page.url, original.headers, original.body, pages.anchor_of(id), kind)
 
     def entries() -> Iterator[Entry]:
         for _, result in extract_all(config, jobs()):

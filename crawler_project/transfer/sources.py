@@ -84,7 +84,7 @@ class Sources:
             yield from warc_items(self.config, stream, name)
         elif kind == "file" and url:
             yield download_of(self.config, url, {}, stream, name)
-        elif b"\0" in head[:1024] and not self.encoding and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        elif 4 * head.count(0) > len(head) and not self.encoding and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
             raise BadInput("not a document, or JSON Lines, CSV or WARC (for UTF-16 with no BOM, give --encoding)")
         else:
             lines = lines_of(stream, head, self.encoding, name)
@@ -109,6 +109,8 @@ def _format_of(name: str, head: bytes, url: str | None) -> str:
         return "jsonl"
     if header_in(first_line):
         return "csv"
+    if not url and not _named_format(name) and '\n{"' in text:  # its first row is a bad one
+        return "jsonl"
     if url and head.startswith(b"PK") and not _named_format(name):
         return "file"  # the parts that tell its type may come later
     return (

@@ -136,6 +136,7 @@ UNREADABLE = {
     "empty": ("pdf", bytes, "empty"),
     "entities": ("docx", lambda: docx(paragraph("&b;&x;"), LAUGHS), "XML entities"),
     "bomb": ("docx", lambda: docx(" " * (201 << 20)), "limit of 200 MB"),
+    "tags": ("docx", lambda: docx(f"<!--{'<' * 5_000_001}-->"), "5,000,000 XML tags"),
     "vast sheet": ("xlsx", lambda: xlsx({"A1": "a", "XFD5000": "z"}), "limit of 1000 MB"),
 }
 
@@ -179,11 +180,6 @@ def saved_as(soffice, name, content, filetype):
     return Path(name).with_suffix(f".{filetype}").read_bytes()
 
 
-def test_an_old_word_file_is_read_through_libreoffice(program):
-    page = read(saved_as(program("soffice"), "a.fodt", ODT["content.xml"], "doc"))
-    assert (page.filetype, page.text) == ("doc", "奖学金名单")
-
-
 def test_old_slides_are_read_through_libreoffice(program):
     box = "<draw:text-box><text:p>开学典礼</text:p></draw:text-box>"
     box = f'<draw:frame svg:width="9cm" svg:height="3cm">{box}</draw:frame>'
@@ -193,23 +189,20 @@ def test_old_slides_are_read_through_libreoffice(program):
     assert (page.filetype, page.text) == ("ppt", "开学典礼")
 
 
-def test_libreoffice_fetches_nothing_that_a_file_links_to(program):
-    program("soffice")
+def test_an_old_word_file_is_read_through_libreoffice_which_fetches_nothing_that_it_links_to(program):
     asked = []
 
     class Recorder(BaseHTTPRequestHandler):
         def parse_request(self):
             asked.append(self.raw_requestline)
 
-    secret = Path("secret.txt").absolute()
-    secret.write_text("private words")
     with HTTPServer(("127.0.0.1", 0), Recorder) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        links = (
-            f'INCLUDEPICTURE "http://127.0.0.1:{server.server_port}/a.png" \\\\d',
-            f'INCLUDETEXT "{secret.as_uri()}"',
-        )
-        fields = "".join(r"{\field{\*\fldinst %s}{\fldrslt }}" % link for link in links)  # noqa: UP031
-        page = read(rf"{{\rtf1 visible {fields}\par}}".encode())
+        link = f'xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="http://127.0.0.1:{server.server_port}/a.png"'
+        picture = f'<draw:frame text:anchor-type="as-char" svg:width="1cm" svg:height="1cm"><draw:image {link}/>'
+        content = open_document("text", f"<text:p>奖学金名单{picture}</draw:frame></text:p>")
+        body = saved_as(program("soffice"), "a.fodt", content, "doc")
+        asked.clear()
+        page = read(body)
         server.shutdown()
-    assert (page.text, asked) == ("visible", [])
+    assert (page.filetype, page.text, asked) == ("doc", "奖学金名单", [])

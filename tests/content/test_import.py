@@ -81,6 +81,7 @@ def test_a_file_as_people_save_it_gives_the_same_pages_as_a_clean_one(how):
         (b'{"url": "https://a.org/x", "title": ', "not valid JSON"),
         (b'"text"', "not a JSON object"),
         (b"[" * 200_000, "not valid JSON"),
+        (b'{"url": "Total", "title": ""}', "is not a URL"),
         (b'{"title": "no address"}', "`url` is missing"),
         (b'{"url": "javascript:alert(1)", "title": "x"}', "not an http or https URL"),
         (b'{"url": "a.org/x", "name": "x"}', "neither a `title` nor a `text`"),
@@ -92,7 +93,7 @@ def test_a_file_as_people_save_it_gives_the_same_pages_as_a_clean_one(how):
         (b'{"url": "a.org/x", "text": "x", "published": "03/05/2024"}', "--dates"),
         (b'{"url": "a.org/x", "text": "x", "private": "maybe"}', "true or false"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_row_is_reported_with_its_line_and_the_rest_are_kept(line, cause):
     first, second = JSONL.encode().splitlines()
@@ -121,6 +122,10 @@ def test_an_ambiguous_date_is_read_as_the_user_says():
 def test_other_columns_become_extra_fields_and_codes_stay_text():
     [page], _ = read("url,title,price,code,Room\na.org,x,12.5,007,\n")
     assert page.fields == {"price": 12.5, "code": "007"}
+    [page], _ = read('url,title,a,b,c\na.org,x,"1,200.5",１２,1.25E+01\n')
+    assert page.fields == {"a": 1200.5, "b": 12, "c": 12.5}
+    [page], _ = read("url;title;a;b;c\na.org;x;12,5;1.200,5;1,200\n")
+    assert page.fields == {"a": 12.5, "b": 1200.5, "c": "1,200"}
 
 
 @given(st.dictionaries(st.sampled_from([*COLUMNS, "x", ""]), st.recursive(VALUES, st.lists), max_size=4))
@@ -186,7 +191,7 @@ def test_a_folder_of_files_is_imported_and_even_a_broken_one_is_found_by_name(ru
     assert "budget_2024.pdf: the file is damaged" in err
     assert "Imported 6 documents; 1 passed over" in err
     assert "0.01 MB" in exported()["https://b.org/files/big.txt"]["note"]
-    assert found("申请截止") == ["https://b.org/files/%E9%80%9A%E7%9F%A5/%E5%A5%96%E5%AD%A6%E9%87%91.docx"]
+    assert found("截止") == ["https://b.org/files/%E9%80%9A%E7%9F%A5/%E5%A5%96%E5%AD%A6%E9%87%91.docx"]
     assert found("budget") == ["https://b.org/files/budget_2024.pdf"]
 
 

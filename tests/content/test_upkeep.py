@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from content.samples import docx, paragraph
@@ -94,3 +95,31 @@ def test_a_backup_taken_during_writes_is_consistent_and_restores(run, pages, fou
     assert found(f"word{restored.count() - 1}") == [f"http://a.org/{restored.count() - 1}"]
     assert (load_config(data="zhuwang-data").delay, Path("zhuwang-data/admin-token").read_text()) == (2, "secret")
     restored.db.close()
+
+
+def test_attachments_that_a_crawl_meets_are_searchable_and_why_tells_of_a_broken_one(zhuwang, run, found):
+    links = '<title>通知</title><a href="download.jsp?id=1">下载</a> <a href="download.jsp?id=2">财务决算.pdf</a>'
+    answers = {
+        "/": ("text/html; charset=utf-8", links.encode()),
+        "/download.jsp?id=1": ("application/octet-stream", docx(paragraph("图书馆开放时间"))),
+        "/download.jsp?id=2": ("application/octet-stream", b"%PDF-1.4 broken"),
+    }
+
+    class Site(BaseHTTPRequestHandler):
+        def do_GET(self):
+            media_type, body = answers.get(self.path, ("text/plain", b""))
+            self.send_response(200 if body else 404)
+            self.send_header("Content-Type", media_type)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        home = f"http://127.0.0.1:{server.server_port}/"
+        zhuwang("crawl", home, "--delay", 0)
+        server.shutdown()
+    assert found("图书馆") == [f"{home}download.jsp?id=1"]
+    assert f"{home}download.jsp?id=2" in found("财务决算")
+    assert "the file is damaged" in run("why", f"{home}download.jsp?id=2").out
+    assert "0 changed, 3 unchanged" in run("reextract").err

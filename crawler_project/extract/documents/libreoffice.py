@@ -11,11 +11,16 @@ from crawler_project.extract.documents.reading import Reading, Unreadable
 # Naming the filter keeps LibreOffice from trying a crawled file on each of its hundreds of parsers.
 _FILTERS = {"doc": ("MS Word 97", "docx"), "rtf": ("Rich Text Format", "docx"), "ppt": ("MS PowerPoint 97", "pptx")}
 _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
-# A document must not run macros, or make this machine fetch the files and URLs that it links to.
-_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+# A document must not run macros, or make this machine fetch the URLs that it links to. Blocking links is not enough for
+# a .doc file's pictures, so the parts that speak HTTP, WebDAV, FTP, CMIS and GIO are taken out as well.
+_NETWORK_PROVIDERS = ("3", "4", "4a", "6", "12", "12a", "12b", "43", "999")
+_SETTINGS = f"""<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
   <prop oor:name="DisableMacrosExecution"><value>true</value></prop>
   <prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
+</item>
+<item oor:path="/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys/Office/ProviderData">
+  {"".join(f'<node oor:name="Provider{number}" oor:op="remove"/>' for number in _NETWORK_PROVIDERS)}
 </item>
 </oor:items>"""
 

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from xml.parsers import expat
 
-from crawler_project.extract.documents.reading import ENCRYPTED, MAX_UNPACKED_MB, Reading, Unreadable
+from crawler_project.extract.documents.reading import ENCRYPTED, MAX_TAGS, MAX_UNPACKED_MB, Reading, Unreadable
 
 type Attributes = dict[str, str]
 
@@ -15,6 +15,7 @@ _CHUNK = 1 << 16
 class Package(zipfile.ZipFile):
     def __init__(self, body: bytes) -> None:
         super().__init__(io.BytesIO(body))
+        self._tags = 0
         parts = [part for part in self.infolist() if part.filename.endswith((".xml", ".rels"))]
         # zipfile reads no more than a part declares, so a false size gains nothing.
         if sum(part.file_size for part in parts) > MAX_UNPACKED_MB << 20:
@@ -39,6 +40,9 @@ class Package(zipfile.ZipFile):
         parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, text
         with self.open(part) as file:
             while chunk := file.read(_CHUNK):
+                self._tags += chunk.count(b"<")
+                if self._tags > MAX_TAGS:
+                    raise Unreadable(f"the file has more than the limit of {MAX_TAGS:,} XML tags")
                 parser.Parse(chunk)
                 yield
         parser.Parse(b"", True)

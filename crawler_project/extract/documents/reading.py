@@ -6,6 +6,7 @@ from msgspec import Struct
 
 MAX_CHARACTERS = 2_000_000
 MAX_UNPACKED_MB = 200
+MAX_TAGS = 5_000_000
 MAX_MEMORY_MB = 1000
 MAX_SECONDS = 45  # under the default `extract_timeout`, so that a slow file keeps its name and link text
 

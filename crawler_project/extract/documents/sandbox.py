@@ -30,6 +30,8 @@ class Sandbox:
         self._connection: Connection | None = None
 
     def read(self, filetype: str, body: bytes) -> Reading:
+        if self._connection and self._connection.poll():  # it ended while idle, which is no fault of this file
+            self.close()
         connection = self._connection or self._start()
         try:
             connection.send_bytes(filetype.encode())

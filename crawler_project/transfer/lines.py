@@ -44,6 +44,8 @@ def _other_encoding(sample: list[str]) -> str | None:
     from crawler_project.extract.decoding import decode
 
     codec = decode(raw, "text/plain")[1]
+    if codec.startswith(("gb", "euc", "cp949")):  # a few Chinese words in GBK pass for Japanese or Korean too
+        return "gb18030"
     return None if codec.startswith("utf") else codec
 
 

@@ -80,7 +80,7 @@ def _is_same_text(one: str, other: str, is_notice: bool, may_reword: bool) -> bo
     size = max(len(one), len(other))
     if size > MAX_CHARACTERS or min(len(one), len(other)) < size * (1 - MAX_ADDED) - EDGE:
         return one == other
-    added = reworded = facts = 0
+    added = reworded = facts = insertions = 0
     swaps: set[tuple[str, str]] = set()
     for old, new, at_end in _differing_passages(_without_credits(one), _without_credits(other)):
         short, long = sorted(("".join(old).casefold(), "".join(new).casefold()), key=len)
@@ -90,10 +90,13 @@ def _is_same_text(one: str, other: str, is_notice: bool, may_reword: bool) -> bo
             if (is_notice and not at_end) or _is_name(old or new):  # one more in a list of people
                 return False
             added += len(long) - len(short)
+            insertions += not at_end
         elif not may_reword:
             return False
         elif min(len(old), len(new)) > _PHRASE and not _is_related(old, new):
-            added += len(long) + len(short)
+            # Each has words of its own here. At an end that is a site's footer; inside, it is what fills a template.
+            reworded += len(short) * (1 if at_end else 2)
+            added += len(long) - len(short)
         else:
             for change in _changes(old, new):
                 swap = "".join(change.old).casefold(), "".join(change.new).casefold()
@@ -104,6 +107,8 @@ def _is_same_text(one: str, other: str, is_notice: bool, may_reword: bool) -> bo
                 swaps.add(swap)
                 reworded += min(map(len, swap))
                 added += abs(len(swap[0]) - len(swap[1]))
+    if insertions > 2 + size // 1000:  # two lists that share most of their items
+        return False
     return facts * EDITS_PER_FACT <= len(swaps) and added <= size * MAX_ADDED and reworded <= size * MAX_REWORDED
 
 

@@ -103,6 +103,8 @@ def test_short_pages_that_share_a_template_stay_apart(pages):
     put(pages, "b", template + "蓝色雨伞", "商品")
     put(pages, "c", template, "视频：开学典礼")
     put(pages, "d", template, "视频：毕业晚会")
+    put(pages, "long1", chinese(3, 10) + chinese(4, 3) + chinese(5, 10))
+    put(pages, "long2", chinese(3, 10) + chinese(6, 3) + chinese(5, 10))
     put(pages, "e", "今日停水", published="2024-03-05")
     put(pages, "f", "今日停水", published="2024-04-01")
     put(pages, "g", "In stock", fields={"price": 3.0})

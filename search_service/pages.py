@@ -42,7 +42,9 @@ def results(visit: Visit) -> Response:
     filters = [(name, value) for name, value in visit.parameters if name in FILTERS]
     if not (asked.q.strip() or filters or asked.duplicates_of):
         return visit.render("empty.html", filling=visit.service.filling())
-    answer, seconds = visit.service.search(asked, visit.is_owner)
+    # The box sends only `q`, and in the widget `site` too. Any other parameter refines a search that was logged.
+    is_new = {name for name, _ in visit.parameters} <= ({"q", "hl", "site"} if visit.embedded else {"q"})
+    answer, seconds = visit.service.search(asked, visit.is_owner, is_new)
     last = max(1, min(LAST_PAGE, -(-answer.total // PAGE_SIZE)))
     if number > last:
         return Response(status_code=303, headers={"location": visit.changed(page=last)})

@@ -32,18 +32,21 @@ class Service:
         self._filling: tuple[float, Filling] = float("-inf"), ""
         # Apart from the threads of the owner's writes, which may wait for a crawl's transaction.
         self._threads = ThreadPoolExecutor(SEARCH_THREADS)
+        self._threads.submit(
+            self.searcher.search, model.Request(q="加载 dictionaries")
+        )  # before a visitor waits for them
 
     async def read[*Arguments, T](self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         """Run a visitor's request off the event loop, so that a slow one holds up nobody else."""
         return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
 
-    def search(self, asked: model.Request, private: bool) -> tuple[model.Results, float]:
-        """The results and the seconds that they took. Turning a page is not logged as another search."""
+    def search(self, asked: model.Request, private: bool, is_new: bool = True) -> tuple[model.Results, float]:
+        """The results and the seconds that they took. Only the first page of a new search is logged."""
         started = time.perf_counter()
         results = self.searcher.search(asked, private=private)
         seconds = time.perf_counter() - started
         self.usage.timed(seconds)
-        if not asked.offset and asked.duplicates_of is None:
+        if is_new and not asked.offset and asked.duplicates_of is None:
             self.usage.searched(asked.q, results.total > 0)
         return results, seconds
 

@@ -72,7 +72,7 @@ class Visit:
         scheme = "https" if headers.get("x-forwarded-proto") == "https" else "http"
         return f"{scheme}://{headers.get('host', '')}{headers.get('x-forwarded-prefix', '').removesuffix('/')}/"
 
-    def render(self, template: str, status: int = 200, media_type: str = "text/html", **values: object) -> Response:
+    def render(self, template: str, status: int = 200, /, media_type: str = "text/html", **values: object) -> Response:
         text = templates.get_template(template).render(values, visit=self, t=self.t)
         headers = {
             "content-security-policy": _POLICY if self.embedded else f"{_POLICY}; frame-ancestors 'none'",

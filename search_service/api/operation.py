@@ -28,7 +28,7 @@ class Body(Struct, forbid_unknown_fields=True):
 
 
 class Window(Struct):
-    limit: Annotated[int, Meta(ge=1, le=1000)] = 50
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 25
     offset: Annotated[int, Meta(ge=0, le=10**8)] = 0
 
 

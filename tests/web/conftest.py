@@ -80,15 +80,16 @@ def check_page():
     return check
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def website():
-    """Serve HTML by path on loopback, and return the address."""
+    """Serve HTML, or what a function returns, by path on loopback, and return the address."""
     with ExitStack() as stack:
 
         def start(pages):
             class Handler(BaseHTTPRequestHandler):
                 def do_GET(self):
-                    body = pages.get(self.path, "").encode()
+                    page = pages.get(self.path, "")
+                    body = (page() if callable(page) else page).encode()
                     self.send_response(200 if body else 404)
                     self.send_header("Content-Type", "text/html; charset=utf-8")
                     self.end_headers()

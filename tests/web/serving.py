@@ -9,6 +9,7 @@ from pathlib import Path
 
 import requests
 
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1>\"'><b>&amp;"
 STORY = " ".join(f"The observatory measured star number {n} with its old brass telescope." for n in range(40))
 SUBJECTS = ["opening hours", "rare maps", "study rooms", "printing", "lost property", "evening talks"]

@@ -9,6 +9,7 @@ def test_i_see_top_queries_failed_queries_and_clicks(server):
     for q in ("Brass  Telescope", "brass telescope", "zeppelin"):
         server.get("search", q=q)
     server.get("api/search", q="brass telescope", offset=10)
+    server.get("search", q="brass telescope", filetype="pdf")
     for url in ("https://www.example.edu/stars", "https://planted.example/"):
         assert server.call("POST", "click", data={"q": "brass telescope", "url": url}).status_code == 204
     report = server.admin("GET", "queries")

@@ -2,9 +2,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
-from web.serving import eventually
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+from web.serving import PHONE, eventually
 
 
 def titles(page):

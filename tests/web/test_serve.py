@@ -16,6 +16,7 @@ from web.serving import Server, eventually, serving
 
 from crawler_project.config import load_config
 from crawler_project.errors import BadInput, ZhuwangError
+from crawler_project.reasons import Reason
 from search_service.access import ensure_token
 from search_service.app import create_app
 from search_service.language import CHINESE, preferred_language
@@ -151,6 +152,6 @@ def test_every_sentence_of_the_interface_has_its_chinese():
     calls = (call for source in sources for call in templates.parse(source).find_all(jinja2.nodes.Call))
     texts = {getattr(call.args[0], "value", None) for call in calls if getattr(call.node, "name", "") == "t"} - {None}
     assert len(texts) > 150
-    assert not texts - CHINESE.keys()
+    assert not (texts | {reason.value for reason in Reason}) - CHINESE.keys()
     for english, chinese in CHINESE.items():
         assert set(re.findall("{.*?}", english)) == set(re.findall("{.*?}", chinese))

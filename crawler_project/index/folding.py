@@ -70,12 +70,12 @@ def _aligned(text: str) -> str:
 
     table = _table()
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
-    folded = table.take(codes)
-    if not folded.all():
-        for code in set(codes[folded == 0].tolist()):
-            table[code] = _stand_ins[code]
-        folded = table.take(codes)
-    return str(folded.data, "utf-32-le")
+    folded = str(table.take(codes).data, "utf-32-le")
+    if "\0" not in folded:
+        return folded
+    for code in set(codes[table.take(codes) == 0].tolist()):
+        table[code] = _stand_ins[code]
+    return str(table.take(codes).data, "utf-32-le")
 
 
 class Folded:
@@ -96,6 +96,10 @@ class Folded:
             self._changes.append((start + shift, start + shift + len(piece), start, end))
             done, shift = end, shift + len(piece) - (end - start)
         self.text = "".join([*pieces, self.text[done:]])
+
+    @property
+    def has_shifted(self) -> bool:
+        return bool(self._changes)
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         if not self._changes:

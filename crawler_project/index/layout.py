@@ -86,9 +86,9 @@ class Cursor(msgspec.Struct, frozen=True):
     page: int = 0  # the one that had that revision
 
 
-def modified(path: Path) -> int:
+def modified(path: str | Path) -> int:
     try:
-        return path.stat().st_mtime_ns
+        return os.stat(path).st_mtime_ns  # noqa: PTH116 - every search calls this
     except OSError:
         return 0
 

@@ -1,25 +1,37 @@
 """Turns ranked ids into hits. Their text comes from the store, so a page that was just deleted is never shown."""
 
+import json
+
 import msgspec
 from tantivy import Query
 
 from crawler_project.index.schema import LONG_TEXT, PASSAGES
 from crawler_project.model import Page
 from crawler_project.search import queries
-from crawler_project.search.marking import Marker
+from crawler_project.search.marking import Needle, mark
 from crawler_project.search.matching import Plan
 from crawler_project.search.model import Hit
+from crawler_project.search.passages import Chooser
 from crawler_project.search.ranking import Ranked
-from crawler_project.search.terms import is_cjk
+from crawler_project.search.terms import Term, is_cjk
 from crawler_project.search.view import View
 from crawler_project.store.pages import Pages
 
 _MAX_TITLE = 300  # characters
+_DUPLICATE_COUNTS = """
+    SELECT hit.id, count(*) FROM pages AS hit JOIN pages AS copy ON copy.group_id = hit.group_id
+    WHERE hit.id IN (SELECT value FROM json_each(?)) AND copy.group_id != copy.id GROUP BY hit.id"""
 
 
-def marker_of(plan: Plan) -> Marker:
-    runs = [token for wording in plan.wordings for token in wording.tokens if len(token) > 2 and is_cjk(token)]
-    return Marker({term: plan.weights[term] for term in plan.terms}, runs[:8])
+def needles_of(plan: Plan) -> list[Needle]:
+    """The rarest first."""
+    return [Needle(each, plan.weights[term]) for term in plan.terms for each in (term, *term.synonyms)]
+
+
+def _whole_run(plan: Plan) -> Needle | None:
+    """The query's longest stretch of CJK text, if it was cut into words."""
+    run = max(filter(is_cjk, plan.loose.tokens), key=len, default="")
+    return Needle(Term((run,))) if len(run) > 2 and Term((run,)) not in plan.weights else None
 
 
 class Reader:
@@ -28,70 +40,71 @@ class Reader:
     def __init__(self, view: View, store: Pages, private: bool) -> None:
         self.view = view
         self.private = private
-        self.seen: list[Page] = []
         self._store = store
         self._read: dict[int, Page | None] = {}
 
     def page(self, id: int) -> Page | None:
         """Of a long page, only the start."""
         if id not in self._read:
-            self._read[id] = self._load(id)
+            page = self._load(id)
+            self._read[id] = page if page and (self.private or not page.private) else None
         return self._read[id]
 
     def _load(self, id: int) -> Page | None:
-        if self._is_long(id) and (outline := self._part(id, queries.term("number", 0, PASSAGES))):
+        if id in self.view.long_pages and (outline := self._part(id, queries.term("number", 0, PASSAGES))):
             is_stored = self._store.db.value("SELECT 1 FROM pages WHERE id = ?", id)
-            page = msgspec.msgpack.decode(outline, type=Page) if is_stored else None
-        else:
-            page = stored.page if (stored := self._store.get(id)) else None
-        return page if page and (self.private or not page.private) else None
+            return msgspec.msgpack.decode(outline, type=Page) if is_stored else None
+        return stored.page if (stored := self._store.get(id)) else None
 
     def hits(self, ranked: list[Ranked], plan: Plan) -> list[Hit]:
-        marker = marker_of(plan)
-        return [self._hit(each, page, plan, marker) for each in ranked if (page := self.page(each.id))]
+        found = [(each, page) for each in ranked if (page := self.page(each.id))]
+        if not found:
+            return []
+        needles, whole = needles_of(plan), _whole_run(plan)
+        chooser = Chooser(needles, whole, sum(plan.weights[term] for term in plan.terms))
+        texts = []
+        for each, page in found:
+            passage = self._best_passage(each.id, plan) if each.id in self.view.long_pages else None
+            is_start = passage is None or page.text.startswith(passage[:100])
+            snippet = chooser.passage(passage or page.text[:LONG_TEXT], page.side_text[:LONG_TEXT], is_start)
+            texts += page.title[:_MAX_TITLE], snippet
+        marked = mark(texts, [whole, *needles] if whole else needles)
+        duplicates = self._duplicates([each.id for each, _ in found])
+        has_rules = self.view.categories.has_rules
+        return [
+            Hit(
+                id=each.id,
+                url=page.url,
+                title=title,
+                snippet=snippet,
+                published=page.published,
+                score=round(each.score, 4),
+                filetype=page.filetype,
+                language=page.language,
+                category=page.category or (self._category(each.id) if has_rules else ""),
+                fields=page.fields,
+                duplicates=duplicates.get(each.id, 0),
+                cached=not page.noarchive,
+                private=page.private,
+                pinned=each.pinned,
+                explanation=each.parts,
+            )
+            for (each, page), title, snippet in zip(found, marked[::2], marked[1::2], strict=True)
+        ]
 
-    def _hit(self, ranked: Ranked, page: Page, plan: Plan, marker: Marker) -> Hit:
-        self.seen.append(page)
-        passage = self._best_passage(ranked.id, plan) if self._is_long(ranked.id) else None
-        text = passage or page.text[:LONG_TEXT]
-        return Hit(
-            id=ranked.id,
-            url=page.url,
-            title=marker.mark(page.title[:_MAX_TITLE]),
-            snippet=marker.snippet(text, page.side_text[:LONG_TEXT], page.text.startswith(text[:100])),
-            published=page.published,
-            score=round(ranked.score, 4),
-            filetype=page.filetype,
-            language=page.language,
-            category=self._category(ranked.id, page),
-            fields=page.fields,
-            duplicates=self._duplicates(ranked.id),
-            cached=not page.noarchive,
-            private=page.private,
-            pinned=ranked.pinned,
-            explanation=ranked.parts,
-        )
-
-    def _category(self, id: int, page: Page) -> str:
-        if page.category or not self.view.categories.has_rules:
-            return page.category
+    def _category(self, id: int) -> str:
         hits = self.view.best(queries.term("id", id), 1, "id")[1]
-        return str(hits and self.view.pages.doc(hits[0][1]).get_first("category") or "")
+        return str((hits and self.view.pages.doc(hits[0][1]).get_first("category")) or "")
 
-    def _duplicates(self, id: int) -> int:
-        sql = "SELECT count(*) FROM pages WHERE group_id = (SELECT group_id FROM pages WHERE id = ?) AND group_id != id"
-        return int(self._store.db.value(sql, id)) if self.view.has_duplicates else 0
-
-    def _is_long(self, id: int) -> bool:
-        return self.view.passages.doc_freq("id", id) > 0
+    def _duplicates(self, ids: list[int]) -> dict[int, int]:
+        return dict(self._store.db.execute(_DUPLICATE_COUNTS, (json.dumps(ids),))) if self.view.has_duplicates else {}
 
     def _best_passage(self, id: int, plan: Plan) -> str | None:
         wanted = [each for term in plan.terms for each in (term, *term.synonyms)]
-        choices = [
-            queries.term("exact", part, PASSAGES) for each in wanted for part in queries.exact_terms(each.tokens)
-        ]
-        choices += [queries.term("words", each.stem or each.tokens[0], PASSAGES) for each in wanted]
-        part = self._part(id, queries.any_of(choices[:200]))
+        choices = [queries.term("words", each.stem or each.tokens[0], PASSAGES) for each in wanted]
+        exact = [part for each in wanted if not each.stem for part in queries.exact_terms(each.tokens)]
+        choices += [queries.term("exact", part, PASSAGES) for part in exact[:100]]
+        part = self._part(id, queries.any_of(choices))
         return part.decode() if part else None
 
     def _part(self, id: int, query: Query) -> bytes | None:

@@ -7,20 +7,17 @@ from tantivy import Query
 
 from crawler_project.index.analyser import tokens
 from crawler_project.index.folding import fold
-from crawler_project.index.schema import DUPLICATE
 from crawler_project.search import queries
 from crawler_project.search.filters import typed_filter
-from crawler_project.search.queries import all_of, any_of, in_a_row, term, unscored, with_ids
+from crawler_project.search.queries import all_of, any_of, in_a_row, term, unscored
 from crawler_project.search.syntax import All, Either, Filter, Node, Not, Text, is_loose
 from crawler_project.search.terms import Lexicon, Term, Wording
 from crawler_project.search.view import View
 
 MAX_TERMS = 32  # of a longer text, only the rarest count
-_LONG = 5  # terms
+_QUESTION, _LONG = 3, 5  # terms
 _MIN_START, _COMPLETIONS = 4, 5
 _SPARE = 0.25  # a long query's commonest terms, up to this share of its weight, cannot find a page by themselves
-_MAX_STAND_INS = 200
-_DUPLICATE = term("tag", DUPLICATE)
 
 
 class Plan:
@@ -45,6 +42,8 @@ class Plan:
         self.conditions, self.excluded = self._clauses([node for node in nodes if not is_loose(node)], wanted=True)
         self.weights = {term: self._rarity(term) for wording in self.wordings for term in wording.terms}
         self.terms = sorted(self.weights, key=self.weights.__getitem__, reverse=True)[:MAX_TERMS]
+        self.wants_new = any(wording.wants_new for wording in self.wordings)
+        self.is_question = len(self.loose.terms) >= _QUESTION
         self.is_long = len(self.loose.terms) >= _LONG
         # Two words that the user set apart are both meant. Two that the segmenter found in one run are only a guess.
         is_cut = len(self.loose.terms) > 1 and " " not in self.text and any(each.is_cjk for each in self.loose.terms)
@@ -159,24 +158,3 @@ class Plan:
         else:
             own = rarity("characters", wanted.tokens[0])
         return own or max(map(self._rarity, wanted.synonyms), default=0)
-
-
-def collapsed(view: View, required: list[Query], excluded: list[Query], thorough: bool) -> list[Query]:
-    """What to exclude, for one page of each group of duplicates: its leader or, if that does not match, another.
-
-    Unless `thorough`, a query that matches a great many duplicates shows leaders only.
-    """
-    if not view.has_duplicates:
-        return excluded
-    matching = all_of([*required, _DUPLICATE], excluded)
-    count, copies = view.best(matching, _MAX_STAND_INS, "id")
-    if not count:
-        return excluded
-    if count > _MAX_STAND_INS:
-        if not thorough:
-            return [*excluded, _DUPLICATE]
-        copies = view.best(matching, count, "id")[1]
-    stand_ins = dict(zip(view.values("group", copies), (id for id, _ in copies), strict=True))
-    for leader, _ in view.best(all_of([*required, with_ids(stand_ins)], excluded), len(stand_ins), "id")[1]:
-        del stand_ins[leader]
-    return [*excluded, all_of([_DUPLICATE], [with_ids(stand_ins.values())]) if stand_ins else _DUPLICATE]

@@ -1,6 +1,6 @@
 """Builds tantivy queries. Its own parser is never used, as it fails on much that people type."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from tantivy import Occur, Query, Schema
 
@@ -16,8 +16,14 @@ def term(field: str, text: str | int, schema: Schema = PAGES) -> Query:
     return Query.term_query(schema, field, text, "freq")
 
 
-def with_ids(ids: Iterable[int], field: str = "id") -> Query:
-    return unscored(Query.term_set_query(PAGES, field, list(ids)))
+def with_ids(ids: Collection[int]) -> Query:
+    if len(ids) > 100:  # a term set takes a quarter of a millisecond to set up
+        return unscored(Query.term_set_query(PAGES, "id", list(ids)))
+    return unscored(Query.boolean_query([(_SHOULD, Query.term_query(PAGES, "id", id, "basic")) for id in ids]))
+
+
+def boosted(query: Query, weight: float) -> Query:
+    return query if weight == 1 else Query.boost_query(query, weight)
 
 
 def unscored(query: Query) -> Query:

@@ -15,7 +15,8 @@ from crawler_project.index.schema import DUPLICATE
 from crawler_project.search import completion, facets, queries, spelling, vectors
 from crawler_project.search.curation import Curation
 from crawler_project.search.finding import Finding
-from crawler_project.search.hits import Reader, marker_of
+from crawler_project.search.hits import Reader, needles_of
+from crawler_project.search.marking import mark
 from crawler_project.search.matching import Plan
 from crawler_project.search.model import (
     MAX_LIMIT,
@@ -47,7 +48,7 @@ class Searcher:
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        self._idle = [open_database(config.data)]
+        self._idle = [self._connect()]
         self._opening = threading.Lock()
         self._view: View | None = None
         self._curated: tuple[object, Lexicon, dict[str, list[str]]] = (None, Lexicon([], []), {})
@@ -72,7 +73,8 @@ class Searcher:
                 guessed = view.categories.of_query(plan.text)
                 results.category = facets.offer_first(results.facets["category"], guessed, [h.category for h in hits])
             if request.related and plan.loose.terms and not plan.is_long:
-                results.related = completion.related(request.q.strip(), reader.seen, view)
+                shown = [page for hit in hits if (page := reader.page(hit.id))]
+                results.related = completion.related(request.q.strip(), shown, view)
             return results
 
     def suggest(self, typed: str, limit: int = 8, *, private: bool = False) -> list[str]:
@@ -99,11 +101,12 @@ class Searcher:
             stored = Pages(db).get(id) if 0 <= id <= _MAX_ID else None
             if not view or not stored or stored.page.noarchive or (stored.page.private and not private):
                 return None
-            page, marker = stored.page, marker_of(Plan(tree, view, self._curation(db)[0], private))
+            page, needles = stored.page, needles_of(Plan(tree, view, self._curation(db)[0], private))
+        title, text = mark([page.title, page.text], needles)
         return CachedPage(
             url=page.url,
-            title=marker.mark(page.title),
-            text=marker.mark(page.text),
+            title=title,
+            text=text,
             published=page.published,
             stored_at=stored.stored_at,
             language=page.language,
@@ -135,11 +138,12 @@ class Searcher:
         try:
             db = self._idle.pop()
         except IndexError:
-            db = open_database(self.config.data)
+            db = self._connect()
         view = self._view
         try:
             if view is None or not view.is_current():
                 view = self._reopen(db)
+            db.execute("BEGIN")  # one lock for all the reads
             with index_errors():
                 yield db, view
         except IndexFailure:
@@ -147,7 +151,14 @@ class Searcher:
                 request_rebuild(self.config)
             raise
         finally:
+            if db.in_transaction:
+                db.execute("ROLLBACK")
             self._idle.append(db)
+
+    def _connect(self) -> Database:
+        db = open_database(self.config.data)
+        db.execute("PRAGMA mmap_size = 2000000000")
+        return db
 
     def _reopen(self, db: Database) -> View | None:
         """If the files are being replaced, or are gone, the view that is open still answers."""

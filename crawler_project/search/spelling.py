@@ -7,7 +7,7 @@ from itertools import islice
 from crawler_project.index.folding import Folded
 from crawler_project.search import pinyin, queries
 from crawler_project.search.hits import Reader
-from crawler_project.search.marking import Marker
+from crawler_project.search.marking import Needle
 from crawler_project.search.matching import Plan
 from crawler_project.search.terms import Term, is_cjk
 
@@ -26,14 +26,10 @@ def correction(query: str, plan: Plan, reader: Reader) -> str | None:
     corrected = query
     for wrong, right in fixes:
         folded = Folded(corrected)
-        for start, end in _places(wrong, folded.text)[:1]:
+        for start, end in Needle(Term((wrong,))).spans(folded.text, 1):
             start, end = folded.original_span(start, end)
             corrected = corrected[:start] + speller.as_pages_write(right) + corrected[end:]
     return corrected if corrected != query else None
-
-
-def _places(word: str, folded: str) -> list[tuple[int, int]]:
-    return Marker({Term((word,)): 1}, []).mark(folded).marks
 
 
 class _Speller:

@@ -12,8 +12,10 @@ from tantivy import DocAddress, Query
 
 from crawler_project.index.categories import Categories
 from crawler_project.index.layout import Generation, modified
-from crawler_project.index.schema import DUPLICATE, PRIVATE, open_index
+from crawler_project.index.schema import DUPLICATE, PASSAGES, PRIVATE, open_index
 from crawler_project.search import queries
+
+type Hits = list[tuple[Any, DocAddress]]
 
 
 class View:
@@ -22,7 +24,7 @@ class View:
         self.analyser = generation.recipe.settings.analyser
         self._data = data
         folder = generation.folder
-        self._watched = [folder.with_name("current"), folder / "pages/meta.json", folder / "links"]
+        self._watched = [str(folder.with_name("current")), f"{folder}/pages/meta.json", f"{folder}/links"]
         self._stamp = list(map(modified, self._watched))
         self.pages = open_index(folder / "pages").searcher()
         self.passages = open_index(folder / "passages").searcher()
@@ -59,15 +61,24 @@ class View:
         """What every search must exclude."""
         return [] if private else self._private
 
-    def pagerank(self, id: int) -> float:
-        return float(self._ranks[id]) if id < len(self._ranks) else 1.0
+    @cached_property
+    def long_pages(self) -> set[int]:
+        outlines = queries.term("number", 0, PASSAGES)
+        return {
+            id for id, _ in self.passages.search(outlines, 1 + self.passages.doc_freq("number", 0), False, "id").hits
+        }
+
+    def pageranks(self, ids: list[int]) -> list[float]:
+        """Where 1 is that of a page with no links to it. Empty if there are no links at all."""
+        ranks, known = self._ranks, len(self._ranks)
+        return [ranks[id] if id < known else 1.0 for id in ids] if known else []
 
     def rarity(self, field: str, term: str) -> float:
         """BM25's inverse document frequency, or 0 if no page has the term."""
         pages = self.pages.doc_freq(field, term)
         return math.log(1 + (max(0, self.pages.num_docs - pages) + 0.5) / (pages + 0.5)) if pages else 0
 
-    def best(self, query: Query, limit: int, order: str | None = None) -> tuple[int, list[tuple[Any, DocAddress]]]:
+    def best(self, query: Query, limit: int, order: str | None = None) -> tuple[int, Hits]:
         """How many pages match, and the first by score, or by the field `order`, with that score or field."""
         found = self.pages.search(query, max(1, limit), True, order)
         return found.count, found.hits  # type: ignore[attr-defined]
@@ -75,5 +86,5 @@ class View:
     def count(self, query: Query, private: bool) -> int:
         return self.best(queries.all_of([query], self.hidden(private)), 1, "id")[0]
 
-    def values(self, field: str, hits: list[tuple[Any, DocAddress]]) -> list[int]:
+    def values(self, field: str, hits: Hits) -> list[int]:
         return self.pages.fast_field_values(field, [address for _, address in hits])  # type: ignore[return-value]

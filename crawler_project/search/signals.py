@@ -1,0 +1,77 @@
+"""The parts of a score that come from matching text, each a tantivy query."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from tantivy import Query
+
+from crawler_project.index.schema import ANCHORS
+from crawler_project.model import Page
+from crawler_project.search import queries
+from crawler_project.search.matching import MAX_TERMS, Plan
+from crawler_project.search.queries import all_of, any_of, boosted, in_a_row, term
+from crawler_project.search.terms import is_cjk
+
+_NAMED = 5  # pages that anchor text can raise, or add
+_NEAR = 6  # words apart
+_FEEDBACK_WORDS = 15
+
+
+def text_signals(plan: Plan) -> dict[str, list[Query]]:
+    synonyms = [synonym for each in plan.terms for synonym in each.synonyms]
+    repeats = Counter(each.stem or each.tokens[0] for each in synonyms)
+    runs = [each.tokens[0] for each in synonyms if each.is_cjk]
+    near, adjacent, whole, addresses = [], [], [], []
+    for wording in plan.wordings:
+        repeats.update(wording.words)
+        runs += filter(is_cjk, wording.tokens)
+        near += pairwise(each.tokens[0] for each in wording.terms if each.stem)
+        adjacent += [pair for pair in pairwise(wording.tokens) if not is_cjk(pair[0]) and not is_cjk(pair[1])]
+        # A shorter one is a single term, or is among the adjacent pairs.
+        whole += [wording.tokens] if not plan.is_long and len(queries.exact_terms(wording.tokens)) > 2 else []
+        addresses += [boosted(wording.address, 10)] if wording.address else []
+    words = list(repeats)
+    if len(words) > MAX_TERMS:
+        words = sorted(words, key=lambda word: -plan.view.rarity("words", word))[:MAX_TERMS]
+    pairs = list(dict.fromkeys(pair for run in runs for pair in queries.pairs(run)))[: 2 * MAX_TERMS]
+    latin = [each.tokens for each in (*plan.terms, *synonyms) if not each.is_cjk]
+    return {
+        "words": [boosted(term("words", word), min(3, repeats[word])) for word in words],
+        "title": [term("title", word) for word in words],
+        "url": [term("url", tokens[0]) for tokens in latin if len(tokens) == 1] + addresses,
+        "exact": [in_a_row("exact", tokens) for tokens in latin],
+        "characters": [term("characters", each) for each in list(dict.fromkeys("".join(runs)))[: 2 * MAX_TERMS]],
+        "pairs": [term("exact", pair) for pair in pairs],
+        "title_pairs": [term("title_exact", pair) for pair in pairs],
+        "proximity": [in_a_row("exact", pair, _NEAR) for pair in near[:MAX_TERMS]],
+        "adjacent": [in_a_row("exact", pair) for pair in adjacent[:MAX_TERMS]],
+        "phrase": [in_a_row("exact", tokens) for tokens in whole],
+    }
+
+
+def feedback(plan: Plan, best: list[tuple[Page | None, float]]) -> Query | None:
+    """The words of the best pages' titles, which bring up other pages on a question's subject."""
+    weights: dict[str, float] = defaultdict(float)
+    for page, score in best:
+        words = plan.view.analyser.terms(page.title[:200]) if page and page.text and score else []
+        for word in words:
+            weights[word] += (score / best[0][1]) ** 4 / len(words)
+    weights = {word: weight * plan.view.rarity("words", word) for word, weight in weights.items()}
+    chosen = sorted(weights, key=weights.__getitem__, reverse=True)[:_FEEDBACK_WORDS]
+    scale = len(plan.loose.words) / (sum(weights[word] for word in chosen) or 1)
+    return any_of([boosted(term("words", word), scale * weights[word]) for word in chosen]) if chosen else None
+
+
+def named_by_anchors(plan: Plan) -> dict[int, float]:
+    """The pages whose incoming links best say all the query's words, with their BM25 scores."""
+    anchors, loose = plan.view.anchors, plan.loose
+    if anchors is None or plan.is_long or not loose.words:
+        return {}
+    query = term("name", "".join(loose.tokens), ANCHORS)
+    # Anchors have no positions, so only one that is the very query can stand for an exact name or a fragment.
+    if all((each.stem or each.tokens[0]) in loose.words for each in loose.terms):
+        query = all_of([term("words", word, ANCHORS) for word in loose.words], optional=[query])
+    if not (hits := anchors.search(query, _NAMED, False).hits):
+        return {}
+    ids = anchors.fast_field_values("id", [address for _, address in hits])
+    return {int(id or 0): score for id, (score, _) in zip(ids, hits, strict=True)}

@@ -15,11 +15,13 @@ _HAN_DIGITS = str.maketrans("〇○零OoΟ一二三四五六七八九", "0000001
 _HAN = "[一二三四五六七八九十]{1,3}"
 _DATE = re.compile(
     rf"""(?<![0-9])(?:
-        (?P<y1>[12]\d\d\d)(?:\ ?[-/.年년]\ ?)(?P<m1>\d\d?)(?:\ ?[-/.月월]\ ?)(?P<d1>\d\d?)(?!\d(?!\d:\d\d))(?:\ ?[日号號일])?
+        (?P<y1>[12]\d\d\d)(?:\ ?[-/.年년]\ ?)(?P<m1>\d\d?)(?:\ ?[-/.月월]\ ?)
+        (?P<d1>\d\d?)(?!\d(?!\d:\d\d))(?:\ ?[日号號일])?
       | (?P<d2>\d\d?)(?:st|nd|rd|th)?[-\ ./]{{0,2}}(?:of\ )?(?P<m2>{_MONTH})
         (?:[-\ ,/]{{0,3}}(?P<y2>[12]\d\d\d)|-(?P<short2>\d\d))(?!\d)
       | (?<![a-z])(?P<m3>{_MONTH})[-\ /]?(?P<d3>\d\d?)(?:st|nd|rd|th)?[-\ ,/]{{1,3}}(?P<y3>[12]\d\d\d)(?!\d)
-      | (?<![.])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<y4>[12]\d\d\d)(?!\d)
+      | (?<![.])(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<y4>[12]\d\d\d)(?!\.?\d)
+      | (?P<y8>[12]\d\d\d)[-\ /](?P<m8>{_MONTH})[-\ /](?P<d8>\d\d?)(?!\d)
       | (?P<y5>[一二][〇○零OΟ一二三四五六七八九]{{3}})\ ?年\ ?(?P<m5>{_HAN})\ ?月\ ?(?P<d5>{_HAN})\ ?[日号號]
       | 民[国國]\ ?(?P<republic>\d{{2,3}})\ ?年\ ?(?P<m6>\d\d?)\ ?月\ ?(?P<d6>\d\d?)\ ?日
       | (?P<short7>\d\d)年(?P<m7>\d\d?)月(?P<d7>\d\d?)日
@@ -68,9 +70,9 @@ def find_dates(text: str, day_first: bool | None = None) -> Iterator[FoundDate]:
 def _day(match: re.Match[str], day_first: bool | None) -> datetime.date:
     if match["y1"]:
         return datetime.date(int(match["y1"]), int(match["m1"]), int(match["d1"]))
-    if name := match["m2"] or match["m3"]:
-        year = int(match["y2"] or match["y3"] or _full_year(match["short2"]))
-        return datetime.date(year, _MONTHS.index(name[:3].lower()) + 1, int(match["d2"] or match["d3"]))
+    if name := match["m2"] or match["m3"] or match["m8"]:
+        year = int(match["y2"] or match["y3"] or match["y8"] or _full_year(match["short2"]))
+        return datetime.date(year, _MONTHS.index(name[:3].lower()) + 1, int(match["d2"] or match["d3"] or match["d8"]))
     if match["y4"]:
         first, second = int(match["first"]), int(match["second"])
         if first > 12 or second > 12 or first == second:
@@ -101,7 +103,8 @@ def _moment(day: datetime.date, time: re.Match[str]) -> datetime.datetime | None
     if half := (time["after"] or time["before"] or "").lower():
         hour = hour if hour > 12 else hour % 12 + (0 if half in ("a", "上午") else 12)
     zone = datetime.UTC if time["utc"] else None
-    if time["sign"]:
+    is_span = time["sign"] == "-" and not (time["second"] or time["utc"] or time[0].startswith("T"))  # 14:00-16:00
+    if time["sign"] and not is_span:
         offset = datetime.timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))
         zone = datetime.timezone(offset if time["sign"] == "+" else -offset)
     try:

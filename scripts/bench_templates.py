@@ -11,12 +11,13 @@ import argparse
 import json
 import random
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import trafilatura
-from score import shingles
+from score import TOKEN, shingles
 
 from crawler_project.config.root import Config
 from crawler_project.extract.decoding import decode
@@ -27,21 +28,29 @@ type Row = Mapping[str, Any]
 
 
 def share_kept(rows: Iterable[Row], html_of: Mapping[str, str | bytes]) -> dict[str, float]:
-    """The share of trafilatura's 4-token shingles that are in each row's `text`: of all of them, and the mean by page.
+    """The share of trafilatura's words that are in the rows' `text`: of all of them, and the mean by page.
 
-    `rows` are exported pages; those whose URL is not in `html_of` are passed over.
+    A Han character is a word. `kept_in_order` counts runs of four words instead, so it also falls wherever our text has
+    something, such as a heading, that trafilatura dropped. Rows whose URL is not in `html_of` are passed over.
     """
-    counts = []
+    words, runs = [], []
     for row in rows:
-        if (html := html_of.get(row["url"])) and (document := trafilatura.bare_extraction(html)):
-            theirs = shingles(getattr(document, "text", ""))
-            if theirs:
-                counts.append(((theirs & shingles(row["text"])).total(), theirs.total()))
+        html = html_of.get(row["url"])
+        theirs = getattr(trafilatura.bare_extraction(html), "text", "") if html else ""
+        if their_runs := shingles(theirs):
+            their_words, our_words = (Counter(TOKEN.findall(text)) for text in (theirs, row["text"]))
+            words.append(((their_words & our_words).total(), their_words.total()))
+            runs.append(((their_runs & shingles(row["text"])).total(), their_runs.total()))
     return {
-        "compared": len(counts),
-        "kept": round(sum(kept for kept, _ in counts) / max(1, sum(total for _, total in counts)), 4),
-        "kept_by_page": round(sum(kept / total for kept, total in counts) / max(1, len(counts)), 4),
+        "compared": len(words),
+        "kept": _share(words),
+        "kept_by_page": round(sum(kept / total for kept, total in words) / max(1, len(words)), 4),
+        "kept_in_order": _share(runs),
     }
+
+
+def _share(counts: list[tuple[int, int]]) -> float:
+    return round(sum(kept for kept, _ in counts) / max(1, sum(total for _, total in counts)), 4)
 
 
 def main() -> None:

@@ -15,11 +15,10 @@ _ASCII = bytes(range(128))
 def decode(body: bytes, content_type: str) -> tuple[str, str]:
     """The text, and the Python name of the codec that it was in."""
     codec, text = html_to_unicode(content_type, body)
-    is_guess = codec != "utf-8" and not http_content_type_encoding(content_type)
-    if is_guess and codec not in _CHINESE_CODECS and not html_body_declared_encoding(body):
-        if mended := _codec_but_for_cut_characters(body):
-            return to_unicode(body, mended), mended
-    return text, codec
+    if codec in _CHINESE_CODECS or http_content_type_encoding(content_type) or html_body_declared_encoding(body):
+        return text, codec
+    mended = _codec_but_for_cut_characters(body)
+    return (to_unicode(body, mended), mended) if mended else (text, codec)
 
 
 def _codec_but_for_cut_characters(body: bytes) -> str | None:

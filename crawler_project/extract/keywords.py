@@ -8,13 +8,13 @@ import math
 import re
 from collections import Counter
 from functools import cache, lru_cache
-from heapq import nlargest
+from operator import mul
 from pathlib import Path
 
 _KEYWORDS = 8
-_OPENING = 1500  # characters; a third as many for Chinese
+_OPENING = 900  # characters; a third as many for Chinese
 _TITLE_REPEATS = 2
-_ENGLISH = re.compile(r"(?<![\w'’])[a-z][a-z0-9]{2,24}(?![\w'’])", re.ASCII)
+_LATIN = re.compile("[a-zà-ÿ0-9_'’]{3,}")
 _HAN = re.compile("[\u4e00-\u9fff]{2,}")
 _RAREST = 10.0  # the IDF of a word that no list has
 _DICTIONARY_WORDS = 60_000_000  # the size of the text that jieba's counts come from
@@ -29,8 +29,8 @@ _STOP_WORDS = frozenset(
     such than that the their theirs them then there therefore these they this those though through thus too two under
     unless until upon use used uses using very via was were what when where whether which while who whom whose why will
     with within without would www yes yet you your yours
-    进行 可以 可能 没有 表示 认为 需要 使用 应该 能够 成为 作为 包括 开始 出现 时候 方面 情况 问题 相关 有关 记者 是否 不能
-    進行 沒有 認為 應該 能夠 成為 作為 開始 出現 時候 情況 問題 相關 有關 記者
+    进行 可以 可能 没有 表示 认为 需要 使用 应该 能够 成为 作为 包括 开始 出现 时候 方面 情况 问题 相关 有关 记者
+    是否 不能 進行 沒有 認為 應該 能夠 成為 作為 開始 出現 時候 情況 問題 相關 有關 記者
     """.split()  # noqa: SIM905
 )
 
@@ -38,13 +38,13 @@ _STOP_WORDS = frozenset(
 def keywords_of(title: str, text: str) -> list[str]:
     opening = text[:_OPENING]
     sample = f"{title[:200]}\n" * _TITLE_REPEATS + opening
-    counts = Counter(_ENGLISH.findall(sample.lower()))
+    counts = Counter(_LATIN.findall(sample.lower()))
     if not sample.isascii() and (runs := _HAN.findall(sample)):
         import rjieba  # its dictionary takes 30 MB
 
         counts.update(rjieba.cut("\n".join(runs)[: _OPENING // 3 + 2 * len(title[:200])]))
-    scores = [(count**0.7 * idf, word) for word, count in counts.items() if (idf := _idf(word))]
-    return [word for _, word in nlargest(_KEYWORDS, scores)]
+    scores = dict(zip(counts, map(mul, map(math.sqrt, counts.values()), map(_idf, counts), strict=True), strict=True))
+    return [word for word in sorted(scores, key=scores.__getitem__, reverse=True)[:_KEYWORDS] if scores[word]]
 
 
 @lru_cache(maxsize=30_000)
@@ -52,8 +52,9 @@ def _idf(word: str) -> float:
     """0 for a word that cannot be a keyword."""
     if len(word) < 2 or word in _STOP_WORDS:
         return 0
-    if word.isascii():
-        return _english_idf().get(word, _RAREST * 0.8)
+    if word[0] < "\u4e00":
+        is_word = word.isalnum() and word[0].isalpha() and len(word) < 25
+        return _english_idf().get(word, min(_RAREST, 6 + len(word) / 4)) if is_word else 0
     import rjieba
 
     if not rjieba.tag(word)[0][1].startswith(_CONTENT_TAGS):

@@ -19,16 +19,18 @@ _DATED = ("date", "dc.date", "dcterms.date", "sailthru.date")  # often only when
 _AUTHORS = ("ld:author", "author", "article:author", "dc.creator", "citation_author", "parsely-author", "byl")
 _EARLIEST = "1900"
 _LONGEST_BYLINE = 160
+_SHORT_BYLINE = 50
 _NEAR = 8
 _FIRST_POST = 100  # lines
 
-_HAS_YEAR = re.compile(r"[12１２]\d\d\d|\d年|[〇○零一二九]{2}.年|-\d\d\b")
+_HAS_YEAR = re.compile(r"19\d\d|20\d\d|年|-\d\d\b")
 _LABEL = re.compile(
     r"(?:(?:[发發][布佈表稿帖]|刊[登发]|上传|添加|录入|创建|成文)(?:[时時][间間]|日期|[于於])?|(?<![\u4e00-\u9fff])(?:[时時][间間]|日期)"
     r"|\b(?:published|posted|post date|submitted|written|asked)(?: on| at| date)?|(?<![a-z] )\bdate)\W{0,4}"
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W{0,3})?$",
     re.IGNORECASE,
 )
+_PUBLISHING = re.compile("[发發][布佈表]|publish|posted", re.IGNORECASE)
 _LABEL_AFTER = re.compile("[发發][表布佈]\\W?$")
 _OTHER_DATE = re.compile(
     r"(?:今天|今日|现在|当前|注册|註冊|加入|登录|截止|截至|有效期|today|current|joined|registered|since|deadline|expires)[^\d]{0,12}$",
@@ -41,6 +43,9 @@ _AUTHOR = re.compile(
     r"(?:作者|撰稿人?|[记記]者|发布者|文)\s*[:：/]\s*(?!\S{2,4}[:：])([^\s:：|/,，)）\]】=]{2,20})(?![\w=])"
     r"|\b(?:[Pp]osted |[Ww]ritten |^)[Bb]y:? ((?:[A-Z][\w.'’-]+ ?){1,3})(?![\w:])|^Author: ([\w .'’-]{2,40})$"
 )
+
+
+type Shown = Iterator[tuple[int, int, str]]
 
 
 def published_of(
@@ -77,44 +82,49 @@ def _is_today(date: str) -> bool:
     return any(date[:10] == (now + datetime.timedelta(hours=hours)).date().isoformat() for hours in (-12, 0, 14))
 
 
-def _shown(
-    declared: Declared, reading: Reading, around: Head, title: str, day_first: bool | None
-) -> Iterator[tuple[int, int, str]]:
+def _shown(declared: Declared, reading: Reading, around: Head, title: str, day_first: bool | None) -> Shown:
     """Each date that may be the page's, with how sure that is and how near the headline it stands."""
+    head = around[0]
+    lines, after = reading.body.lines[:_FIRST_POST], reading.below()[:_NEAR]
+    tail = reading.body.lines[-4:] + after
+    if _HAS_YEAR.search(" ".join([line for line in head if len(line) <= _LONGEST_BYLINE])) or declared.times:
+        yield from _near_headline(declared, reading, around, title, day_first)
+    # On a page of several posts, the first one's date is the page's.
+    for number in [number for number, line in enumerate(lines) if "发" in line or "發" in line]:
+        for date, is_labelled, _ in _dates_in(lines, number, declared, day_first):
+            if is_labelled:
+                yield 1, -50 - number, date
+    for number in range(len(tail)):
+        for date, is_labelled, is_bare in _dates_in(tail, number, declared, day_first):
+            if is_labelled or (is_bare and number < len(tail) - len(after)):  # a notice is signed with its date
+                yield int(is_labelled), -200 - number, date
+
+
+def _near_headline(declared: Declared, reading: Reading, around: Head, title: str, day_first: bool | None) -> Shown:
     head, start = around
     found = [number for number, line in enumerate(head) if line == title or line in declared.headlines[-1:]]
     headline = min(found, key=lambda number: (head[number] != title, abs(number - start)), default=None)
     anchor = start if headline is None else headline
     links = {other.line.text for other in reading.rest if other.line.linked > 30}
+    sentences = 0  # a summary may come between the headline and the byline, but no more
     for number, line in enumerate(head):
+        sentences += number - 1 > anchor and bool(SENTENCE_END.search(head[number - 1]))
         if number < min(anchor, start) - _NEAR or line == title:
             continue
         for date, is_labelled, is_bare in _dates_in(head, number, declared, day_first):
             is_above = number < anchor - (headline is None) * 2
+            if is_above and _is_today(date) and not _PUBLISHING.search(line):
+                continue  # the site's clock
             if is_labelled:
                 yield 3, -abs(number - anchor), date
-            elif line in links and ":" not in line:
-                continue
+            elif (line in links and ":" not in line) or "=" in line or sentences > (len(line) < _SHORT_BYLINE):
+                continue  # another page's, or the text's
             elif is_above or headline is None:
                 is_clock = _is_today(date) and (is_bare or _WEEKDAY.search(line))
                 if not is_clock and -3 <= number - anchor <= _NEAR and (number >= start or not _WEEKDAY.search(line)):
                     yield 1, -abs(number - anchor), date
             elif number <= max(anchor, start) + _NEAR and not (_is_today(date) and _WEEKDAY.search(line) and is_bare):
                 yield 2, anchor - number, date
-    after = reading.below()[:_NEAR]
-    # On a page of several posts, the first one's date is the page's.
-    for number, line in enumerate(lines := reading.body.lines[:_FIRST_POST]):
-        if "发" in line or "發" in line:
-            yield from (
-                (1, -50 - number, date)
-                for date, is_labelled, _ in _dates_in(lines, number, declared, day_first)
-                if is_labelled
-            )
-    tail = reading.body.lines[-4:] + after
-    for number in range(len(tail)):
-        for date, is_labelled, is_bare in _dates_in(tail, number, declared, day_first):
-            if is_labelled or (is_bare and number < len(tail) - len(after)):  # a notice is signed with its date
-                yield int(is_labelled), -200 - number, date
 
 
 def _dates_in(
@@ -135,7 +145,7 @@ def _dates_in(
         before = line[: date.start] or (lines[number - 1][-20:] if number else "")
         is_labelled = bool(_LABEL.search(before) or (before.endswith("于") and _LABEL_AFTER.search(line, date.end)))
         other = len(line) - (date.end - date.start)
-        is_sentence = other > 12 and (SENTENCE_END.search(line) or "，" in lines[number])
+        is_sentence = other > 4 and (SENTENCE_END.search(line) or "，" in lines[number])
         if _OTHER_DATE.search(line[: date.start]) or _UPDATED.search(before):
             continue
         if is_labelled or not (is_sentence or SMALL_PRINT.search(line)):
@@ -154,6 +164,6 @@ def author_of(declared: Declared, reading: Reading, around: Head) -> str:
         if (author := " ".join(declared.meta.get(name, "").split())) and _is_name(author, declared):
             return author.removeprefix("By ")
     for line in head[max(0, start - _NEAR) : start + 5] + reading.body.lines[-2:]:
-        if len(line) < _LONGEST_BYLINE and not SENTENCE_END.search(line) and (match := _AUTHOR.search(line)):
+        if len(line) < _LONGEST_BYLINE and (match := _AUTHOR.search(line)) and not SENTENCE_END.search(line):
             return (match[1] or match[2] or match[3]).strip()
     return ""

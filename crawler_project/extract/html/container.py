@@ -18,12 +18,16 @@ def find_headline(outline: Outline, title: str) -> int | None:
         (line.block.tag in HEADINGS, not line.linked, line.block.tag == "h1", len(line.text), -number)
         for number, line in enumerate(outline.lines)
         if len(line.text) <= len(title) + 1
-        and line.size > 10
+        and (line.size > 10 or line.block.tag == "h1")
         and (len(line.text) > 0.3 * len(title) or line.size > 20)
-        and (text := line.text.casefold()[:-1]) in title
+        and (text := line.text.casefold().rstrip("¶#")) in title
         and title.find(text) < len(title) / 3  # the end is the site's name
     ]
-    return -max(found)[-1] if found else None
+    if found:
+        return -max(found)[-1]
+    # A post's title is sometimes its first words.
+    openings = (number for number, line in enumerate(outline.lines) if line.text[:20].casefold() == title[:20])
+    return next(openings, None) if len(title) > 20 else None
 
 
 def is_near(block: Block, headline: int | None, lines: int = NEAR_HEADLINE) -> bool:
@@ -33,13 +37,19 @@ def is_near(block: Block, headline: int | None, lines: int = NEAR_HEADLINE) -> b
 
 def find_container(outline: Outline, voted: list[bool], roles: list[Role], headline: int | None) -> Block:
     worth = Totals(list(map(_worth, outline.lines, voted, roles, strict=True)))
-    best = max(reversed(outline.blocks), key=lambda block: worth(block) * (1 if is_near(block, headline) else 0.35))
+    best = max(reversed(outline.blocks), key=lambda block: worth(block) * _nearness(block, headline))
     if worth(best) <= 0:
         return outline.root
     while best.parent and best.tag in _PARTS_OF_TEXT:
         best = best.parent
     gain = Totals([line.size * (vote and not line.is_link) for line, vote in zip(outline.lines, voted, strict=True)])
-    return _with_other_sections(outline, best, gain)
+    return _with_headline(outline, _with_other_sections(outline, best, gain), roles, headline)
+
+
+def _nearness(block: Block, headline: int | None) -> float:
+    if headline is None:
+        return 1
+    return 0.35 if block.end <= headline else max(0.35, 1 - max(0, block.start - headline - 10) / NEAR_HEADLINE)
 
 
 def _worth(line: Line, vote: bool, role: Role) -> float:
@@ -52,9 +62,25 @@ def _worth(line: Line, vote: bool, role: Role) -> float:
     if line.size < 6 * PROSE and line.block.tag != "pre" and SMALL_PRINT.search(line.text):
         return -min(line.size, 60)
     if not vote:
-        return -min(line.size, 20)
+        return (
+            line.size / 10
+            if line.size > PROSE and not line.linked and line.block.tag in ("li", "section")
+            else -min(line.size, 20)
+        )
     own = line.size - line.linked
     return (own if own > PROSE or line.block.tag in HEADINGS else own / 3) - line.linked / 2
+
+
+def _with_headline(outline: Outline, best: Block, roles: list[Role], headline: int | None) -> Block:
+    """Widen to the block with the headline if that adds much plain text: a short page, most of it in short lines."""
+    if headline is None or headline >= best.start:
+        return best
+    outer = next(block for block in best.lineage() if block.start <= headline)
+    added = [*range(headline + 1, best.start), *range(best.end, outer.end)]
+    clutter = sum(1 for number in added if roles[number] or outline.lines[number].is_link)
+    plain = sum(outline.lines[number].size for number in added if not roles[number])
+    is_clean = headline - outer.start < 2 and clutter <= 0.2 * len(added)
+    return outer if is_clean and plain > 0.25 * outline.size(best) else best
 
 
 def _with_other_sections(outline: Outline, best: Block, gain: Totals) -> Block:

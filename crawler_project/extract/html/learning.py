@@ -6,15 +6,19 @@ pages still go to the full extractor, and a template that disagrees with it is s
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.extract.html.body import Body, is_furniture
+from crawler_project.extract.html.body import Body
+from crawler_project.extract.html.furniture import is_furniture
 from crawler_project.extract.html.outline import Block, Outline, Totals
 from crawler_project.extract.html.paths import Path, path_to, step_of
-from crawler_project.extract.html.template import Template
+from crawler_project.extract.html.roles import Role, name_role, role_of
+from crawler_project.extract.html.template import Template, parts_of
 
 _LESSONS = 3  # pages on which a template must be right before it is used
 _LESSONS_PER_MISTAKE = 4
+_CANDIDATES = 4  # the innermost blocks that hold a page's body and nothing else
 _MAX_TEMPLATES = 24
 _MAX_SUSPECTS = 24
+_MAX_PARTS = 60
 _FIRST_AUDIT, _LONGEST_BETWEEN_AUDITS = 8, 512
 
 
@@ -37,9 +41,9 @@ class SiteTemplates:
 
     def learn(self, outline: Outline, body: Body, essential: list[bool], prose_outside: int) -> None:
         """`essential` is the kept lines without the headline and credits, which a template may take or leave."""
-        lesson = _Lesson(outline, body, essential)
-        if not lesson.size:
+        if not any(essential):
             return
+        lesson = _Lesson(outline, body, essential)
         right = lesson.right_places()
         for place, template in self._templates.items():
             if place not in right and lesson.refutes(template):
@@ -49,15 +53,14 @@ class SiteTemplates:
             template = self._templates.setdefault(place, Template(place))
             template.right += 1
             template.prose_outside = max(template.prose_outside, prose_outside / lesson.size)
-            for selector, is_dropped in lesson.suspects(block) if block else ():
-                if selector in template.suspects or (is_dropped and len(template.suspects) < _MAX_SUSPECTS):
-                    template.suspects[selector] = is_dropped and template.suspects.get(selector, True)
+            if block:
+                lesson.teach(template, block)
         self._choose()
 
     def _choose(self) -> None:
         if len(self._templates) > _MAX_TEMPLATES:
-            ranked = sorted(reversed(self._templates.values()), key=lambda template: template.wrong - template.right)
-            self._templates = {template.place: template for template in ranked[: _MAX_TEMPLATES * 2 // 3]}
+            ranked = sorted(self._templates.values(), key=lambda template: template.right - template.wrong)
+            self._templates = {template.place: template for template in ranked[_MAX_TEMPLATES // 3 :]}
         trusted = [
             each for each in self._templates.values() if each.right >= _LESSONS + _LESSONS_PER_MISTAKE * each.wrong
         ]
@@ -87,7 +90,7 @@ class _Lesson:
             return {",".join(sorted(posts)): None} if in_posts == self.size else {}
         exact = [block for block in self._outline.blocks if self._needed(block) == self.size and not self._stray(block)]
         places: dict[Path | str, Block | None] = {}
-        for block in {id(block): block for block in exact[:2] + exact[-3:]}.values():
+        for block in exact[-_CANDIDATES:]:
             if (path := path_to(block.node, self._outline.root.node)) is not None:
                 places[path] = block
         return places
@@ -101,13 +104,26 @@ class _Lesson:
             return False
         return taken < 0.9 * self.size or sum(map(self._stray, blocks)) > 0.2 * self.size
 
-    def suspects(self, container: Block) -> list[tuple[str, bool]]:
+    def teach(self, template: Template, container: Block) -> None:
+        for selector, is_dropped in self._suspects(container):
+            if selector in template.suspects or len(template.suspects) < _MAX_SUSPECTS:
+                template.suspects[selector] = is_dropped and template.suspects.get(selector, True)
+        holds_menus = any(block.role == Role.MENU and container.holds(block) for block in self._furniture)
+        is_whole_page = self._outline.size(container) > 0.98 * self._outline.size(self._outline.root)
+        if template.parts is not None or not template.place or (holds_menus and is_whole_page):
+            template.parts = set(list((template.parts or set()) | parts_of(container.node))[:_MAX_PARTS])
+
+    def _suspects(self, container: Block) -> list[tuple[str, bool]]:
         """Selectors of what looks like furniture in the container, and whether it was dropped."""
         dropped = [block for block in self._furniture if container.holds(block)]
         kept = [
             block
             for block in self._outline.blocks
-            if block.role and self._kept(block) and container.holds(block) and not block.holds(container)
+            if block.names
+            and self._kept(block)
+            and container.holds(block)
+            and not block.holds(container)
+            and name_role(block.names)
         ]
         found = [(self._selector(block), True) for block in dropped[:50]]
         found += [(self._selector(block), False) for block in kept[:50]]
@@ -115,16 +131,16 @@ class _Lesson:
 
     def _selector(self, block: Block) -> str:
         step = step_of(block.node)
-        if step != block.tag or block.role or not (parent := block.node.parent):
+        if role_of(block.node, block.tag)[0] or not (parent := block.node.parent):
             return step
-        selector = f"{step_of(parent)}>{step}"
-        if block.end - block.start > 1:
+        selector = f"{step_of(parent)}>{step}" if step == block.tag else step
+        if block.end - block.start > 1 or block.tag == "ul":
             return selector
         # Testing every paragraph would be slow, and furniture stands at one end.
         siblings = [node.mem_id for node in parent.iter() if node.is_element_node]
         position = siblings.index(block.node.mem_id)
-        if position < 3:
-            return f"{selector}:nth-child({position + 1})"
-        if len(siblings) - position <= 3:
-            return f"{selector}:nth-last-child({len(siblings) - position})"
+        if position < 2:
+            return f"{step_of(parent)}>{step}:nth-child({position + 1})"
+        if len(siblings) - position <= 2:
+            return f"{step_of(parent)}>{step}:nth-last-child({len(siblings) - position})"
         return selector if self._outline.lines[block.start].links > 2 else ""

@@ -51,14 +51,20 @@ def main_list(
     if prose > 4 * PROSE:
         return None
     worth = Totals([_worth(line, role) for line, role in zip(lines, roles, strict=True)])
-    best = max(reversed(outline.blocks), key=worth)
+    most = max(map(worth, outline.blocks))
+    rivals = [block for block in outline.blocks if worth(block) >= 0.6 * most and is_near(block, headline, 12)]
+    if most <= 0 or not rivals:
+        return None
+    best = min(rivals, key=outline.size)
     inside = lines[best.start : best.end]
-    if not names_pages(outline.linked(best), sum(line.links for line in inside)) or worth(best) <= 3 * prose:
+    if not names_pages(outline.linked(best), outline.links(best)) or worth(best) <= 3 * prose:
         return None
     if not prose:
-        return best if is_near(best, headline, 12) else None
+        return best
     # A sentence may introduce a list; but a short notice stays a notice, whatever is listed round it.
     first = next(number for number, line in enumerate(inside, best.start) if line.linked)
+    if headline is not None and headline < first <= min(headline + 3, container.start):
+        return best  # the sentences are beside the list
     before = lines[max(0, first - 4) : first]
     is_notice = any(AFTER_BODY.fullmatch(line.text) or STAMP.search(line.text) for line in before)
     return best if container.start < first <= container.end + 2 and not is_notice else None

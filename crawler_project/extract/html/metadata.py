@@ -26,39 +26,35 @@ class Declared(Struct):
     is_forum: bool = False
 
 
-def read_declared(url: str, tree: LexborHTMLParser) -> Declared:
-    root = tree.root
-    assert root is not None
-    declared = Declared(language=root.attrs.get("lang") or root.attrs.get("xml:lang") or "")
+def read_declared(url: str, tree: LexborHTMLParser, html: str) -> Declared:
+    """Each search of the tree costs more than a search of `html`, which tells if it is needed."""
+    declared = Declared()
     meta, kinds = declared.meta, ""
-    for node in root.css("meta,title,h1,time,script[type$=json],link[rel=canonical],[itemtype],[itemprop^=date]"):
-        tag, get = node.tag, node.attrs.get
-        if tag == "meta":
-            name = get("property") or get("name") or get("itemprop") or get("http-equiv")
-            if name and (content := get("content")):
-                meta.setdefault(name.lower(), content)
-        elif tag == "title":
-            if not declared.title and (parent := node.parent) and parent.tag not in ("svg", "symbol", "g"):
-                declared.title = _text(node)
-        elif tag == "h1":
-            if len(declared.headlines) < 5 and (text := _text(node)):
-                declared.headlines.append(text)
-        elif tag == "script":
-            if get("type") == "application/ld+json":
-                kinds += _read_linked_data(node.text(), meta)
-        elif tag == "link":
-            meta.setdefault("canonical", get("href") or "")
-        else:
-            kinds += get("itemtype") or ""
-            if get("itemprop") == "datePublished":
-                meta.setdefault("datepublished", get("datetime") or get("content") or _text(node))
-            elif tag == "time" and len(declared.times) < 20 and (moment := get("datetime")):
-                declared.times.setdefault(_text(node), moment)
-    declared.language = declared.language or meta.get("content-language", "")
+    for node in tree.tags("meta"):
+        get = node.attributes.get
+        name = get("property") or get("name") or get("itemprop") or get("http-equiv")
+        if name and (content := get("content")):
+            meta.setdefault(name.lower(), content)
+    stated = tree.root.attributes if tree.root else {}
+    declared.language = stated.get("lang") or stated.get("xml:lang") or meta.get("content-language", "")
+    titles = (node for node in tree.tags("title") if node.parent and node.parent.tag not in ("svg", "symbol", "g"))
+    declared.title = next(filter(None, map(_text, titles)), "")
+    declared.headlines = list(filter(None, map(_text, tree.tags("h1")[:5])))
+    for node in tree.tags("time")[:20] if "<time" in html else ():
+        if moment := node.attrs.get("datetime"):
+            declared.times.setdefault(_text(node), moment)
+    for node in tree.css('script[type="application/ld+json"]') if "ld+json" in html else ():
+        kinds += _read_linked_data(node.text(), meta)
+    for node in tree.css("[itemtype],[itemprop=datePublished]") if "schema.org" in html else ():
+        get = node.attributes.get
+        kinds += get("itemtype") or ""
+        if get("itemprop") == "datePublished":
+            meta.setdefault("datepublished", get("datetime") or get("content") or _text(node))
+    canonical = tree.head.css_first("link[rel=canonical]") if tree.head else None
     declared.is_forum = bool(
         _FORUM_TYPE.search(kinds)
         or _FORUM_PROGRAM.search(meta.get("generator", ""))
-        or _FORUM_ADDRESS.search(f"{url} {meta.get('canonical', '')} {meta.get('og:url', '')}")
+        or _FORUM_ADDRESS.search(f"{url} {canonical and canonical.attrs.get('href')} {meta.get('og:url')}")
         or _FORUM_NAME.search(declared.title)
     )
     return declared

@@ -4,23 +4,35 @@ Walking lexbor's nodes from Python is slow. So marks are put into the tree round
 the text in one call, and the marks are read back. A mark starts with NUL, which parsed HTML never holds.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import accumulate
 
 from msgspec import Struct
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.extract.html.roles import Role, role_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_BLOCKS = (
-    "p,div,li,td,tr,dd,dt,pre,h2,h3,h1,h4,h5,h6,ul,ol,dl,table,th,section,article,main,header,footer,aside,nav,"
-    "blockquote,figure,figcaption,caption,form,center,address,details,summary,fieldset,legend,menu,dialog"
-)
-BLOCK_TAGS = _BLOCKS.split(",")
-_MARKED = f"a[href],{_BLOCKS},br,hr"
-_NOT_TEXT = "script,style,nav,svg,select,button,noscript,iframe,textarea,video,audio,canvas,rt,rp,title"
-_NOT_SHOWN = f'{_NOT_TEXT},div[role=navigation],span[style*="display:none"],span[style*="display: none"]'
+BLOCK_TAGS = HEADINGS | {
+    *("p", "div", "pre", "blockquote", "center", "address", "ul", "ol", "li", "dl", "dt", "dd", "menu"),
+    *("table", "caption", "tr", "td", "th", "section", "article", "main", "header", "footer", "aside", "nav"),
+    *("figure", "figcaption", "form", "fieldset", "legend", "details", "summary", "dialog", "br", "hr"),
+}
+_NOT_TEXT = {
+    *("script", "style", "title", "nav", "svg", "select", "button", "noscript", "iframe", "textarea"),
+    *("video", "audio", "canvas", "rt", "rp"),
+}
+
+
+def _by_id(tags: Iterable[str]) -> dict[int, str]:
+    """Filtering a walk by tag id is five times as fast as a CSS selector that lists the tags."""
+    document = LexborHTMLParser("")
+    return {document.create_node(tag).tag_id: tag for tag in tags}
+
+
+_MARKED_IDS = _by_id(BLOCK_TAGS | {"a"})
+_NOT_TEXT_IDS = _by_id(_NOT_TEXT)
 
 
 class Block(Struct, eq=False, gc=False):
@@ -68,18 +80,27 @@ class Totals:
         return self._before[end] - self._before[start]
 
 
+def is_links(size: float, linked: float, links: float) -> bool:
+    return linked > (0.5 if links > 2 else 0.6) * size
+
+
 def size_of(text: str) -> int:
     """UTF-8 bytes: a Han character says about as much as three letters."""
     return len(text.encode())
 
 
-def remove_unseen(root: LexborNode) -> None:
+def remove_unseen(root: LexborNode, html: str) -> None:
     """Drop what is not text, and navigation that is marked as such."""
-    for node in root.css(_NOT_SHOWN):
+    unseen = [node for node in root.traverse() if node.tag_id in _NOT_TEXT_IDS]
+    if '="navigation"' in html:
+        unseen += root.css("div[role=navigation]")
+    if "display:none" in html:
+        unseen += root.css('span[style*="display:none"]')
+    for node in unseen:
         tag = node.tag
         if tag == "noscript" and (parent := node.parent) and parent.tag == "body" and len(node.text()) > 500:
             continue  # the whole page, for readers without scripts
-        if tag in ("nav", "div", "button") and node.css_first("p,h1,h2,h3,article,main" if tag == "button" else "p,h1"):
+        if tag in ("nav", "div", "button") and node.css_first("p,h1,h2,h3" if tag == "button" else "p,h1"):
             continue  # left unclosed, or more than navigation
         node.decompose(recursive=False)
 
@@ -92,14 +113,24 @@ class Outline:
         self.blocks = [self.root]  # those with text, each before the blocks inside it
         self.lines: list[Line] = []
         self._read(root, iter(_mark(root)))
-        self.size = Totals([line.size for line in self.lines])
-        self.linked = Totals([line.linked for line in self.lines])
+
+    @cached_property
+    def size(self) -> Totals:
+        return Totals([line.size for line in self.lines])
+
+    @cached_property
+    def linked(self) -> Totals:
+        return Totals([line.linked for line in self.lines])
+
+    @cached_property
+    def links(self) -> Totals:
+        return Totals([line.links for line in self.lines])
 
     def own(self, block: Block) -> float:
         return self.size(block) - self.linked(block)
 
     def is_links(self, block: Block) -> bool:
-        return self.linked(block) > 0.6 * self.size(block)
+        return is_links(self.size(block), self.linked(block), self.links(block))
 
     def roles(self) -> list[Role]:
         """For each line, the strongest role of the blocks round it."""
@@ -112,7 +143,7 @@ class Outline:
     def _read(self, root: LexborNode, nodes: Iterator[tuple[LexborNode, str]]) -> None:
         lines, blocks, block = self.lines, self.blocks, self.root
         text, link_text, links, in_link, in_pre = "", "", 0, 0, 0
-        for piece in f"|{root.text()}\0|".split("\0"):
+        for piece in f"|{root.text_lexbor()}\0|".split("\0"):
             mark = piece[0]
             if mark == "[":
                 in_link += 1
@@ -149,10 +180,11 @@ class Outline:
 def _mark(root: LexborNode) -> list[tuple[LexborNode, str]]:
     blocks = []
     for node in _inside(root):
-        tag = node.tag or ""
+        tag = _MARKED_IDS[node.tag_id]
         if tag == "a":
-            node.insert_before(b"\0[")
-            node.insert_after(b"\0]")
+            if "href" in node.attrs:
+                node.insert_before(b"\0[")
+                node.insert_after(b"\0]")
         elif tag in ("br", "hr"):
             node.insert_before(b"\0|")
         else:
@@ -163,8 +195,9 @@ def _mark(root: LexborNode) -> list[tuple[LexborNode, str]]:
 
 
 def _inside(root: LexborNode) -> list[LexborNode]:
-    nodes = root.css(_MARKED)
-    return nodes[1:] if nodes and nodes[0].mem_id == root.mem_id else nodes
+    nodes = root.traverse()
+    next(nodes)
+    return [node for node in nodes if node.tag_id in _MARKED_IDS]
 
 
 def _lines_of_code(text: str) -> str:
@@ -181,17 +214,18 @@ def read_passage(root: LexborNode) -> Passage:
     """The same lines as an outline has, several times as fast, for text that is known to be wanted."""
     headings, links, code = [], [], []
     for node in _inside(root):
-        tag = node.tag
+        tag = _MARKED_IDS[node.tag_id]
         if tag == "a":
-            links.append(node.text().strip())
+            if (text := node.text_lexbor().strip()) and "href" in node.attrs:
+                links.append(text)
             continue
         if tag == "pre":
             code.append(node)
         elif tag in HEADINGS:
-            headings.append(" ".join(node.text().split()))
+            headings.append(" ".join(node.text_lexbor().split()))
         node.insert_before(b"\0")
         node.insert_after(b"\0")
     for node in code:
-        node.replace_with(node.text().replace("\n", "\0"))
-    lines = [" ".join(words) for piece in root.text().split("\0") if (words := piece.split())]
+        node.replace_with(node.text_lexbor().replace("\n", "\0"))
+    lines = [" ".join(words) for piece in root.text_lexbor().split("\0") if (words := piece.split())]
     return Passage(lines, headings, links)

@@ -41,7 +41,7 @@ class HtmlExtractor:
     def extract(self, url: str, html: str, tree: LexborHTMLParser) -> Page:
         """`tree` comes from `parsing.parse(html)`, and is of no use afterwards."""
         site = urls.site_of(url)
-        declared = read_declared(url, tree)
+        declared = read_declared(url, tree, html)
         page = self._by_template(site, url, declared, tree, html)
         if self._config.site and (rules := self._config.for_site(site).vertical):
             from crawler_project.extract.html.vertical import apply_rules
@@ -52,7 +52,7 @@ class HtmlExtractor:
         return page
 
     def _by_template(self, site: str, url: str, declared: Declared, tree: LexborHTMLParser, html: str) -> Page:
-        root = _visible_body(tree)
+        root = _visible_body(tree, html)
         if match := self._templates_of(site).match(root):
             template, found = match
             if reading := template.read(root, found):
@@ -60,7 +60,7 @@ class HtmlExtractor:
                 if template.explains(size_of("".join(reading.body.lines)), _prose(side)):
                     self.counts["template"] += 1
                     return self._page(site, url, declared, reading, side)[0]
-            root = _visible_body(parse(html))
+            root = _visible_body(parse(html), html)
         return self._in_full(site, url, declared, root)
 
     def _in_full(self, site: str, url: str, declared: Declared, root: LexborNode) -> Page:
@@ -108,10 +108,10 @@ class HtmlExtractor:
         return page, span
 
 
-def _visible_body(tree: LexborHTMLParser) -> LexborNode:
+def _visible_body(tree: LexborHTMLParser, html: str) -> LexborNode:
     root = tree.body or tree.root  # a frameset has no body
     assert root is not None
-    remove_unseen(root)
+    remove_unseen(root, html)
     return root
 
 

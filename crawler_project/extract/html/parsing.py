@@ -11,49 +11,22 @@ MAX_CHARACTERS = 20_000_000
 MAX_TAGS = 500_000  # opening and closing ones
 MAX_DEPTH = 5_000  # the HTML parsing algorithm takes time in the square of the depth
 
-_ALWAYS_SCAN_TAGS = 30_000
+_ALWAYS_SCAN_TAGS = 60_000
 _STRETCH = 4096
 _TAG = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*+)(?![^<>]*+(?<=/)>)",
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1|\Z)|<(/?)([a-z][^\s/<>]*+)([^<>]*+(?<=/)>)?",
     re.DOTALL | re.IGNORECASE,
 )
-_NEVER_NEST = frozenset(
-    [
-        "a",
-        "area",
-        "base",
-        "body",
-        "br",
-        "col",
-        "colgroup",
-        "dd",
-        "dt",
-        "embed",
-        "form",
-        "head",
-        "hr",
-        "html",
-        "img",
-        "input",
-        "li",
-        "link",
-        "meta",
-        "option",
-        "p",
-        "param",
-        "rp",
-        "rt",
-        "source",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "track",
-        "wbr",
-    ]
-)
+_NEVER_NEST = {
+    *("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"),
+    *("a", "body", "colgroup", "dd", "dt", "form", "head", "html", "li", "option", "p", "rp", "rt"),
+    *("tbody", "td", "tfoot", "th", "thead", "tr"),
+}
+
+
+_CELLS = {"td", "th", "tr"}
+_PARAGRAPHS = {"p", "li", "dd", "dt"}
+_STYLES = {"font", "span", "b", "i", "u", "em", "strong"}
 
 
 def parse(html: str) -> LexborHTMLParser:
@@ -82,9 +55,15 @@ def _looks_deep(html: str) -> bool:
 def _is_too_deep(html: str) -> bool:
     stack: list[str] = []
     open_now: Counter[str] = Counter()
-    for _, closing, name in _TAG.findall(html):
+    for _, closing, name, self_closed in _TAG.findall(html):
         name = name.lower()
-        if not name or name in _NEVER_NEST:
+        if name in _CELLS and open_now["table"]:  # ends what the last cell left open
+            while stack[-1] != "table":
+                open_now[stack.pop()] -= 1
+        elif name in _PARAGRAPHS:
+            while stack and stack[-1] in _STYLES:
+                open_now[stack.pop()] -= 1
+        if not name or name in _NEVER_NEST or (self_closed and (open_now["svg"] or name == "svg")):
             continue
         if not closing:
             stack.append(name)

@@ -13,7 +13,7 @@ _MAX_STEPS = 40
 
 
 def step_of(node: LexborNode) -> str:
-    """A CSS selector: the tag, with its first lasting class or else its id."""
+    """A CSS selector: the tag, with its first lasting class, or the start of its class, or its id."""
     attributes = node.attributes
     return _step(node.tag or "", (attributes.get("class") or "")[:200], (attributes.get("id") or "")[:200])
 
@@ -23,6 +23,8 @@ def _step(tag: str, classes: str, identifier: str) -> str:
     tag = tag if tag.isascii() and tag.isalnum() else "*"
     if name := next(filter(_LASTING_NAME.fullmatch, classes.split()), None):
         return f"{tag}.{name}"
+    if stem := _LASTING_NAME.match(classes):
+        return f'{tag}[class^="{stem[0]}"]'
     return f"{tag}#{identifier}" if _LASTING_NAME.fullmatch(identifier) else tag
 
 

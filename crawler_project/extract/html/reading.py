@@ -30,7 +30,7 @@ class Reading(Struct):
         near = [other for other in self.rest if other.at < _INTO and other.role != Role.MENU]
         above = [other.line.text for other in near if not other.at][-_ABOVE:]
         lines = self.body.lines[:_INTO]
-        for other in reversed([other for other in near if 0 < other.at < len(self.body.lines)]):
+        for other in reversed([other for other in near if 0 < other.at < len(self.body.lines)][:_INTO]):
             lines.insert(other.at, other.line.text)
         return above + lines[:_INTO], len(above)
 

@@ -34,7 +34,7 @@ _OWN_FOOTER = re.compile(r"\b(?:post|entry|article|item|card)-?foot")
 _COMMENTS = re.compile(r"\b(?:comments?(?:list)?|disqus|replies|respond|pinglun)\b")
 _ASIDE = re.compile(
     r"\b(?:\w*sidebar|aside|related\w*|recommend\w*|caption|credits?|byline|author|bio|tags|ads?|advert\w*|promo"
-    r"|newsletter|subscribe|signup|social|signature|sig|modal|popup|hidden|sr-only|screen-reader|meta|disclaimer)\b"
+    r"|newsletter|subscribe|signup|social|modal|popup|hidden|sr-only|screen-reader|meta|disclaimer)\b"
 )
 
 
@@ -47,7 +47,7 @@ def role_of(node: LexborNode, tag: str) -> tuple[Role, str]:
         return _TAGS.get(tag, Role.PLAIN), ""
     get = attributes.get
     names = f"{get('class') or ''} {get('id') or ''} {get('role') or ''}"[:300]
-    role = _TAGS.get(tag) or _named(names)
+    role = _TAGS.get(tag) or name_role(names)
     if not role and ("hidden" in attributes or "display:none" in (get("style") or "").replace(" ", "")):
         role = Role.ASIDE
     return role, names
@@ -66,7 +66,7 @@ def _is_site_header(node: LexborNode) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _named(names: str) -> Role:
+def name_role(names: str) -> Role:
     words = _STATE.sub("", _WORD_BREAK.sub("-", names).lower())
     if _OWN_FOOTER.search(words):
         return Role.ASIDE

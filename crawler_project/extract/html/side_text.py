@@ -4,7 +4,7 @@ Invariant: a line is kept unless it is a link, part of a menu, or has been seen 
 stays out from a site's first page on, and other furniture from its second or third.
 """
 
-from crawler_project.extract.html.outline import Line, size_of
+from crawler_project.extract.html.outline import HEADINGS, Line, size_of
 from crawler_project.extract.html.phrases import AFTER_BODY, ATTACHMENT, PROSE, SENTENCE_END, SMALL_PRINT
 from crawler_project.extract.html.reading import Other, Reading
 from crawler_project.extract.html.roles import Role
@@ -40,7 +40,7 @@ def own_lines(reading: Reading) -> list[str]:
     return [
         other.line.text
         for number, other in enumerate(rest)
-        if not other.line.is_link and _is_own(other.line, other.role, rest[max(0, number - 1) : number + 3])
+        if not other.line.is_link and _is_own(other.line, other.role, rest[max(0, number - 2) : number + 3])
     ] + [
         other.line.text
         for other in rest
@@ -57,9 +57,9 @@ def _is_own(line: Line, role: Role, neighbours: list[Other]) -> bool:
         return False
     if line.size < 3 * PROSE and SMALL_PRINT.search(line.text):
         return False
-    if line.size - line.linked > 30 or role == Role.COMMENTS:
+    may_be_item = line.block.tag in ("li", "dt", "td") or line.block.tag in HEADINGS
+    if line.size - line.linked > (40 if may_be_item else 18) or role == Role.COMMENTS:
         return True
     # A short label among links heads a menu, or is the item of it that is chosen.
-    links = [other.line for other in neighbours if other.line.is_link]
-    is_among_links = len(links) > 1 or any(link.block.parent is line.block.parent for link in links)
+    is_among_links = sum(other.line.is_link for other in neighbours) > 1
     return not (is_among_links or line.links > 1 or AFTER_BODY.fullmatch(line.text))

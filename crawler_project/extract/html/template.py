@@ -4,12 +4,13 @@ from msgspec import Struct
 from selectolax.lexbor import LexborNode
 
 from crawler_project.extract.html.listing import names_pages
-from crawler_project.extract.html.outline import Outline, Passage, read_passage, size_of
-from crawler_project.extract.html.paths import Path, follow
+from crawler_project.extract.html.outline import Outline, Passage, is_links, read_passage, size_of
+from crawler_project.extract.html.paths import Path, follow, step_of
 from crawler_project.extract.html.phrases import ATTACHMENT, PROSE
 from crawler_project.extract.html.reading import Other, Reading
 from crawler_project.extract.html.roles import Role, role_of
 
+_FRAMES = frozenset({"div", "ul", "table", "header", "footer", "aside", "section", "main", "form", "center"})
 _GAP = "\ufdd0"  # a noncharacter: stands where something was taken out of the tree
 
 
@@ -18,16 +19,18 @@ class Template(Struct):
     right: int = 0
     wrong: int = 0
     suspects: dict[str, bool] = {}  # selectors of blocks in the body that may be furniture; False if once body text
+    parts: set[str] | None = None  # if the block holds menus too: its known children, as others may hide new menus
     prose_outside: float = 0  # the most seen, as a multiple of the body
 
     def find(self, root: LexborNode) -> list[LexborNode]:
         if isinstance(self.place, str):
             return root.css(self.place)
-        return [node] if (node := follow(self.place, root)) else []
+        node = follow(self.place, root)
+        return [node] if node and (self.parts is None or parts_of(node) <= self.parts) else []
 
     def explains(self, body: float, prose_outside: float) -> bool:
         """Whether a page with so much of its own prose outside the body is like those that it was learned from."""
-        return body > 0 and prose_outside <= 2 * PROSE + body * (0.02 + 1.5 * self.prose_outside)
+        return body > 0 and prose_outside <= min(body, 2 * PROSE) + body * (0.02 + 1.5 * self.prose_outside)
 
     def read(self, root: LexborNode, found: list[LexborNode]) -> Reading | None:
         """Spoils the tree. None if the page does not fit."""
@@ -60,18 +63,22 @@ class Template(Struct):
                 others = [Other(line, max(role, own), 0) for line, own in zip(outline.lines, roles, strict=True)]
             else:
                 linked, links = _links_in(node)
-                if linked <= 0.6 * _size(text) or ATTACHMENT.search(text):
+                if not is_links(_size(text), linked, links) or ATTACHMENT.search(text):
                     continue
                 done.update(inner.mem_id for inner in node.css(selector))
                 if names_pages(linked, links):
                     if is_mostly_links is None:
                         whole = container.text()
-                        is_mostly_links = len(whole) < 20 * len(text) and _links_in(container)[0] > 0.6 * _size(whole)
+                        is_mostly_links = len(whole) < 20 * len(text) and is_links(_size(whole), *_links_in(container))
                     if is_mostly_links:
                         continue
             node.replace_with(f"\0{_GAP}\0")
             taken.append(others)
         return taken
+
+
+def parts_of(node: LexborNode) -> set[str]:
+    return {step_of(child).partition("#")[0] for child in node.iter() if child.tag in _FRAMES}
 
 
 def _size(text: str) -> int:

@@ -5,61 +5,72 @@ markup but links. Each line starts with a character of its own, which says exact
 """
 
 import re
+import warnings
+from collections.abc import Callable
 from functools import cache
 from html import escape
-from typing import TYPE_CHECKING
 
 from crawler_project.extract.html.outline import Block, Line, Outline
 
-if TYPE_CHECKING:
-    from trafilatura.settings import Extractor
-
-_MAX_LINES = 1500  # trafilatura's time grows faster than its input
+_FIRST_LINES, _LAST_LINES = 160, 40
 _MAX_DEPTH = 60
 _FIRST_LABEL = 0x20000  # rare Han characters: trafilatura drops private-use ones
 _LABEL = re.compile("[\U00020000-\U0002a6df]")
 _LAYOUT = frozenset({"table", "tr", "td", "th", "form", "center", "fieldset"})
 
 
-def body_lines(outline: Outline) -> list[bool] | None:
-    """For each line, whether trafilatura keeps it. None if the page is too long to ask."""
-    from trafilatura import bare_extraction
-
-    if len(outline.lines) > _MAX_LINES:
-        return None
-    kept = [False] * len(outline.lines)
-    if kept and (document := bare_extraction(_slim(outline), options=_options())):
-        for label in _LABEL.findall("".join(document.body.itertext())):
-            kept[ord(label) - _FIRST_LABEL] = True
+def body_lines(outline: Outline) -> list[bool]:
+    """For each line, whether trafilatura keeps it. The middle of a long page is not shown, and passes if it is plain."""
+    lines = outline.lines
+    shown = [True] * len(lines)
+    for block in outline.blocks[1:]:
+        if shown[block.start] and _is_menu(outline, block):
+            shown[block.start : block.end] = [False] * (block.end - block.start)
+    numbers = [number for number, is_shown in enumerate(shown) if is_shown]
+    kept = [False] * len(lines)
+    if len(numbers) > _FIRST_LINES + 2 * _LAST_LINES:
+        roles = outline.roles()
+        for number in numbers[_FIRST_LINES:-_LAST_LINES]:
+            kept[number] = not roles[number] and not lines[number].is_link
+        del numbers[_FIRST_LINES:-_LAST_LINES]
+    for label in _LABEL.findall(_trafilatura()(_slim([lines[number] for number in numbers]))) if numbers else ():
+        kept[numbers[ord(label) - _FIRST_LABEL]] = True
     return kept
 
 
 @cache
-def _options() -> Extractor:
-    from trafilatura.settings import Extractor
+def _trafilatura() -> Callable[[str], str]:
+    with warnings.catch_warnings(action="ignore"):  # it imports urllib3's optional SOCKS support, which complains
+        from trafilatura import bare_extraction
+        from trafilatura.settings import Document, Extractor
 
-    return Extractor(output_format="xml", fast=True, comments=False)
+    # Its slow fallbacks are off: `body.find_body` has its own, which need no second parse.
+    options = Extractor(output_format="xml", fast=True, comments=False)
+
+    def extract(html: str) -> str:
+        document = bare_extraction(html, options=options)
+        return "".join(map(str, document.body.itertext())) if isinstance(document, Document) else ""
+
+    return extract
 
 
-def _slim(outline: Outline) -> str:
+def _slim(lines: list[Line]) -> str:
     parts = ["<html><body>"]
-    open_blocks: list[tuple[Block, str]] = []
-    blocks = iter(outline.blocks[1:])
-    block = next(blocks, None)
-    shown_from = 0
-    for number, line in enumerate(outline.lines):
-        while open_blocks and open_blocks[-1][0].end <= number:
+    open_blocks: list[tuple[Block, str]] = []  # each with its closing tag
+    for number, line in enumerate(lines):
+        while open_blocks and not open_blocks[-1][0].holds(line.block):
             parts.append(open_blocks.pop()[1])
-        while block and block.start == number:
-            if number >= shown_from and _is_menu(outline, block):
-                shown_from = block.end
-            if number >= shown_from and len(open_blocks) < _MAX_DEPTH:
-                opening, closing = _tags(block)
-                parts.append(opening)
-                open_blocks.append((block, closing))
-            block = next(blocks, None)
-        if number >= shown_from:
-            parts.append(_markup(line, chr(_FIRST_LABEL + number)))
+        innermost = open_blocks[-1][0] if open_blocks else None
+        new, block = [], line.block
+        while block.parent and block is not innermost:
+            new.append(block)
+            block = block.parent
+        for block in reversed(new):
+            is_plain = not block.names and block.tag in _LAYOUT and block is not line.block
+            opening, closing = ("", "") if is_plain or len(open_blocks) > _MAX_DEPTH else _tags(block)
+            parts.append(opening)
+            open_blocks.append((block, closing))
+        parts.append(_markup(line, chr(_FIRST_LABEL + number)))
     return "".join(parts) + "".join(closing for _, closing in reversed(open_blocks)) + "</body></html>"
 
 

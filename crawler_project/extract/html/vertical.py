@@ -19,7 +19,6 @@ _NUMBER = re.compile(
 )
 _UNITS = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8, "k": 3, "K": 3, "M": 6}
 _UNIT_WORDS = {"thousand": 3, "million": 6, "billion": 9}
-_BREAKS = frozenset([*BLOCK_TAGS, "br"])
 
 
 def links_to_follow(rules: Vertical, html: str) -> tuple[list[str], list[str]]:
@@ -71,9 +70,9 @@ def _text(found: Selector, rule: FieldRule) -> str:
     parts = []
     for node in element.xpath("descendant::*|descendant::text()[not(parent::script or parent::style)]"):
         if not isinstance(node, str):
-            parts.append(" " * (node.tag in _BREAKS))
+            parts.append(" " * (node.tag in BLOCK_TAGS))
         else:
-            parts.append(f" {node}" if node.is_tail and node.getparent().tag in _BREAKS else node)  # type: ignore[attr-defined]
+            parts.append(f" {node}" if node.is_tail and node.getparent().tag in BLOCK_TAGS else node)  # type: ignore[attr-defined]
     return " ".join("".join(parts).split())
 
 

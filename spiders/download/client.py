@@ -23,6 +23,7 @@ from spiders.download.exchange import Answer, Ask
 from spiders.download.failure import DownloadFailure
 from spiders.download.login_pages import is_login_page
 from spiders.download.pacing import Paces
+from spiders.download.protocol import BeforeRequest
 from spiders.download.transport import Room, Transport, new_jar
 
 if TYPE_CHECKING:
@@ -33,9 +34,15 @@ _CONDITIONS = ("if-none-match", "if-modified-since")
 
 
 class Client:
-    def __init__(self, config: Config, resolver: AbstractResolver | None = None, room: Room | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        resolver: AbstractResolver | None = None,
+        room: Room | None = None,
+        before_request: BeforeRequest | None = None,
+    ) -> None:
         self._config = config
-        self._transport = Transport(config, resolver, room)
+        self._transport = Transport(config, resolver, room, before_request)
         self._jar = new_jar()
         self._accounts: dict[str, Account] = {}
         self._paces = Paces()

@@ -8,7 +8,7 @@ from msgspec import Struct
 from crawler_project import urls
 from crawler_project.config import Site
 from crawler_project.errors import BadInput
-from spiders.download.secrets import reveal
+from crawler_project.secrets import reveal
 
 
 class Credentials(Struct):

@@ -8,8 +8,10 @@ from crawler_project.extract.decoding import decode
 from spiders.download.exchange import Answer
 
 _PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.I)
-# No login page is larger, and parsing one that is would hold up every other download.
-_MAX_BYTES, _MAX_TAGS = 2 << 20, 5000
+_CODE = re.compile(rb"<(script|style)[\s>].*?(?:</\1\s*>|\Z)", re.I | re.S)
+# No login page is larger. Parsing takes the square of the tags or attributes at worst, and holds up every download.
+_MAX_BYTES, _MAX_TAGS, _MAX_WORDS = 2 << 20, 5000, 15_000
+_SEPARATORS = bytes.maketrans(b"/\"'", b"   ")
 _ASKS_TO_LOG_IN = re.compile(
     r"\b(?:log|sign)[ -]?(?:in|on)\b|\bauthenticat|\bpassword\b|\bsession (?:has )?expired"
     r"|登[录錄陆陸入]|身份[认認][证證]|身份[验驗][证證]|[输輸]入密[码碼]",
@@ -31,7 +33,10 @@ def tree_with_password(answer: Answer) -> tuple[LexborHTMLParser, str] | None:
     body = answer.body
     if len(body) > _MAX_BYTES or (b"assword" not in body and b"ASSWORD" not in body):
         return None
-    if not answer.is_html or not _PASSWORD_FIELD.search(body) or body.count(b"<") > _MAX_TAGS:
+    if not _PASSWORD_FIELD.search(body) or not answer.is_html:
+        return None
+    body = _CODE.sub(b"", body)
+    if body.count(b"<") > _MAX_TAGS or len(body.translate(_SEPARATORS).split(None, _MAX_WORDS)) > _MAX_WORDS:
         return None
     text, codec = decode(body, answer.headers.get("content-type", ""))
     return LexborHTMLParser(text), codec
@@ -41,21 +46,20 @@ def is_login_page(answer: Answer) -> bool:
     if not (found := tree_with_password(answer)):
         return False
     tree, _ = found
-    fields = tree.css("input[type=password i]")
+    fields = tree.css("input[type=password i]")[:5]
     if not fields or tree.body is None:
         return False
     central = next((field for field in fields if not _is_aside(field)), None)
-    form = _form_of(central or fields[0])
-    prose, links = _measure(tree.body, form, with_sides=central is None)
-    headings = [node for node in tree.css("h1, h2, h3") if not _is_aside(node)]
-    titles = tree.css("title") + [node for node in headings if node.tag == "h1"]
-    is_titled = any(_ASKS_TO_LOG_IN.search(node.text()) for node in titles)
+    headings = [node for node in tree.css("h1, h2, h3")[:20] if not _is_aside(node)]
+    titles = tree.css("title")[:1] + [node for node in headings if node.tag == "h1"]
+    is_titled = any(_ASKS_TO_LOG_IN.search(node.text().strip()[:200]) for node in titles)
     if central is None:
         # Beside the content, the box is the point of the page only if there is no content.
-        return is_titled and prose + links < _SENTENCE
+        return is_titled and sum(_measure(tree.body, _form_of(fields[0]), with_sides=True)) < _SENTENCE
+    prose, links = _measure(tree.body, _form_of(central), with_sides=False)
     if is_titled:
         return prose < _NOTICE
-    if headings and all(_ASKS_TO_LOG_IN.search(node.text()) for node in headings):
+    if headings and all(_ASKS_TO_LOG_IN.search(node.text().strip()[:200]) for node in headings):
         return prose < _CAPTION
     return prose + links < _SENTENCE
 
@@ -64,7 +68,7 @@ def _is_side(node: LexborNode) -> bool:
     if node.tag in ("body", "html"):
         return False
     attributes = node.attributes
-    names = _NOT_A_PLACE.sub("", f"{attributes.get('id')} {attributes.get('class')}")
+    names = _NOT_A_PLACE.sub("", f"{attributes.get('id')} {attributes.get('class')}"[:200])
     is_hidden = "hidden" in attributes or "display:none" in (attributes.get("style") or "").replace(" ", "")
     return is_hidden or node.tag in _SIDE_TAGS or bool(_SIDE_NAME.search(names))
 
@@ -90,7 +94,7 @@ def _measure(body: LexborNode, form: LexborNode | None, with_sides: bool) -> tup
     silent = {node.mem_id for node in (*body.css(_NOT_TEXT), form) if node is not None}
     lengths = [0, 0]
     stack = [(body, False)]
-    while stack:
+    while stack and lengths[0] < _NOTICE:
         node, in_link = stack.pop()
         if node.is_text_node:
             text = node.text_content or ""

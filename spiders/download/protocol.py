@@ -3,7 +3,10 @@
 aiohttp has no hooks for this, so this module alone touches its private names.
 """
 
+import asyncio
+import logging
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,6 +17,9 @@ from aiohttp.http import HttpProcessingError
 
 MAX_HEAD_BYTES = 256 << 10
 
+# Called once connected, just before a request is written. It may raise, and then nothing is sent.
+type BeforeRequest = Callable[[asyncio.BaseTransport], None]
+
 _HEAD_END = re.compile(rb"\n\r?\n")
 _NAME = rb"[\w!#$%&'*+.^`|~-]++"
 _PLAIN_HEAD = re.compile(rb"HTTP/1\.[01] \d{3} [^\r\n]*+\r\n(?:%s:[^\0\r\n]*+\r\n)*+\r\n" % _NAME)
@@ -21,15 +27,31 @@ _STATUS = re.compile(rb"HTTP/(1\.[01])?\S*+ +(\d{3})", re.I)
 _FIELD = re.compile(rb"^(%s)[ \t]*:([^\0\r\n]*)" % _NAME, re.M)
 _FRAMING = re.compile(rb"\n(content-length|transfer-encoding):[ \t]*([^\r]*)")
 
+# It warns of every malformed cookie, and quotes it.
+logging.getLogger("aiohttp.internal").setLevel(logging.ERROR)
+
 
 class ClosedWhileIdle(Exception):
-    """A connection that was kept from an earlier request ended with no answer."""
+    """A connection that was kept from an earlier request ended with no answer, or with the last one's surplus."""
 
 
-def new_session(connector: aiohttp.TCPConnector, **options: Any) -> aiohttp.ClientSession:
+def new_session(
+    connector: aiohttp.TCPConnector, before_request: BeforeRequest | None, **options: Any
+) -> aiohttp.ClientSession:
+    class Request(aiohttp.ClientRequest):
+        async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+            if before_request and conn.transport:
+                before_request(conn.transport)
+            return await super().send(conn)
+
     connector._factory = partial(_Protocol, loop=connector._loop)  # type: ignore[assignment]
     session = aiohttp.ClientSession(
-        connector=connector, response_class=_Response, max_field_size=MAX_HEAD_BYTES, max_headers=1000, **options
+        connector=connector,
+        request_class=Request,
+        response_class=_Response,
+        max_field_size=MAX_HEAD_BYTES,
+        max_headers=1000,
+        **options,
     )
     # Otherwise it asks again at once whenever a server hangs up, whatever the site's delay.
     session._retry_connection = False
@@ -41,7 +63,7 @@ class _Response(aiohttp.ClientResponse):
         protocol: Any = connection.protocol
         try:
             return await super().start(connection)
-        except aiohttp.ClientOSError, aiohttp.ServerDisconnectedError:
+        except aiohttp.ClientOSError, aiohttp.ServerDisconnectedError, aiohttp.ClientResponseError:
             if protocol.requests > 1 and self.method == "GET":
                 raise ClosedWhileIdle from None
             raise
@@ -79,6 +101,12 @@ class _Protocol(ResponseHandler):
                 self.force_close()
             self._remaining -= len(data)
         super().data_received(head + data)
+
+    def set_exception(self, exc: BaseException, *cause: Any) -> None:
+        # Otherwise a body with a malformed chunk is waited for until the time limit.
+        if self._payload is not None and not self._payload.is_eof() and self._payload.exception() is None:
+            self._payload.set_exception(exc)
+        super().set_exception(exc, *cause)
 
     def _take_head(self, head: bytes) -> bytes:
         framing = _FRAMING.findall(head.lower())

@@ -7,7 +7,7 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 from yarl import URL
 
 from crawler_project.errors import BadInput
-from spiders.download.secrets import reveal
+from crawler_project.secrets import reveal
 
 DIRECT = "none"
 

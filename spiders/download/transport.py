@@ -27,7 +27,7 @@ from spiders.download.addresses import AddressGuard
 from spiders.download.exchange import Answer, Ask
 from spiders.download.failure import DownloadFailure
 from spiders.download.inflating import Body
-from spiders.download.protocol import ClosedWhileIdle, new_session
+from spiders.download.protocol import BeforeRequest, ClosedWhileIdle, new_session
 from spiders.download.proxies import parse_proxy, proxy_for
 
 ROBOTS_SECONDS = 15
@@ -47,13 +47,20 @@ def new_jar() -> aiohttp.CookieJar:
 
 
 class Transport:
-    def __init__(self, config: Config, resolver: AbstractResolver | None = None, room: Room | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        resolver: AbstractResolver | None = None,
+        room: Room | None = None,
+        before_request: BeforeRequest | None = None,
+    ) -> None:
         """`room` returns once there is memory to spare for one more large body."""
         self.settings_of = lru_cache(REMEMBERED_SITES)(config.for_site)
         self.user_agent = user_agent(config)
         self._usual_proxy = lru_cache(REMEMBERED_SITES)(lambda origin, setting: proxy_for(URL(origin), setting))
         self._folder = Path(config.data)
         self._room = room
+        self._before_request = before_request
         resolver = resolver or aiohttp.DefaultResolver()
         self._guard = AddressGuard(resolver, config.allow_networks)
         self._open = self._session(resolver)
@@ -80,6 +87,7 @@ class Transport:
         return new_session(
             # Idle connections go before Apache's 5 s are up, and before they pile up on a crawl of many hosts.
             aiohttp.TCPConnector(limit=0, resolver=resolver, ttl_dns_cache=300, keepalive_timeout=4),
+            self._before_request,
             headers={"User-Agent": self.user_agent, "Accept-Encoding": "gzip, deflate, br, zstd"},
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),

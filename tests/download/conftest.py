@@ -106,12 +106,12 @@ class FakeResolver(AbstractResolver):
 class Fetcher:
     """A client that tests can call without being coroutines."""
 
-    def __init__(self, settings, names, room):
+    def __init__(self, settings, names, hooks):
         Path("zhuwang.toml").write_text(settings if "delay" in settings else f"delay = 0\n{settings}")
         self.runner = asyncio.Runner(loop_factory=uvloop.new_event_loop)
 
         async def start():
-            return Client(load_config(), FakeResolver(names), room)
+            return Client(load_config(), FakeResolver(names), **hooks)
 
         self.client = self.runner.run(start())
 
@@ -135,8 +135,8 @@ def fetcher():
     """Call with the text of a zhuwang.toml, and the only host names that resolve."""
     started = []
 
-    def start(settings="", names=None, room=None):
-        started.append(Fetcher(settings, names or {}, room))
+    def start(settings="", names=None, **hooks):
+        started.append(Fetcher(settings, names or {}, hooks))
         return started[-1]
 
     yield start

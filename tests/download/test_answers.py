@@ -192,6 +192,25 @@ def test_a_kept_connection_that_the_server_drops_is_replaced_after_the_delay(ser
     assert server.log[2].at - server.log[1].at >= 0.19
 
 
+def test_a_malformed_chunk_fails_at_once(serve, fetcher):
+    route = endless(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n", b"no length\r\n", 0.02)
+    assert fetcher("timeout = 20").failure(f"{serve({'/': route}).url}/").reason is Reason.network
+
+
+def test_a_request_can_be_called_off_at_the_last_moment(serve, fetcher):
+    server = serve({"/": "hello"})
+
+    def only_one(transport):
+        if server.log:
+            raise LookupError
+
+    client = fetcher(before_request=only_one)
+    client.get(f"{server.url}/")
+    with pytest.raises(LookupError):
+        client.get(f"{server.url}/")
+    assert len(server.log) == 1
+
+
 def test_a_closed_port_and_an_unknown_name_are_told_apart(fetcher):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

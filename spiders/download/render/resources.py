@@ -5,7 +5,7 @@ import re
 import time
 from collections import OrderedDict
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -24,11 +24,19 @@ CACHE_SECONDS = 600
 _ENTRY_BYTES = 4096  # what an entry costs beside its body
 
 
+class _Key(NamedTuple):
+    """All that decides what a request may reach."""
+
+    url: str
+    named: bool
+    is_own: bool
+
+
 class Resources:
     def __init__(self, client: Client) -> None:
         self._client = client
-        # Scripts and robots.txt files, oldest first. The key holds all that decides what a request may reach.
-        self._cache: OrderedDict[tuple[str, bool, bool], tuple[float, asyncio.Task[Answer]]] = OrderedDict()
+        # Scripts and robots.txt files, oldest first.
+        self._cache: OrderedDict[_Key, tuple[float, asyncio.Task[Answer]]] = OrderedDict()
 
     async def fetch(self, page: Ask, ask: Ask, is_script: bool) -> Answer:
         """Follows redirects itself: the browser would follow them past us."""
@@ -77,7 +85,7 @@ class Resources:
         return _parsed(answer.body if answer.status < 300 else b"")
 
     async def _cached(self, page: Ask, ask: Ask) -> Answer:
-        key = (ask.url, ask.named, _is_own(page, ask))
+        key = _Key(ask.url, ask.named, _is_own(page, ask))
         expiry, task = self._cache.get(key, (0, None))
         if task is None or expiry < time.monotonic():
             task = asyncio.create_task(self._send(page, ask))
@@ -87,9 +95,12 @@ class Resources:
         # Other pages may be waiting for it, and the next may use what this one had no time for.
         return await asyncio.shield(task)
 
-    def _settle(self, key: tuple[str, bool, bool], task: asyncio.Task[Answer]) -> None:
+    def _settle(self, key: _Key, task: asyncio.Task[Answer]) -> None:
         answer = _answer_of(task)
-        if answer is None or answer.is_trouble:
+        # Another site that hangs, as a blocked tracker does, is waited for once and not by every page.
+        error = None if task.cancelled() else task.exception()
+        hangs = isinstance(error, DownloadFailure) and error.reason is Reason.timeout and not key.is_own
+        if (answer is None and not hangs) or (answer and answer.is_trouble):
             self._cache.pop(key, None)
         size = 0
         for other, (_, entry) in reversed(list(self._cache.items())):

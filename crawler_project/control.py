@@ -83,7 +83,8 @@ def _wish(config: Config, wish: str) -> None:
             raise ZhuwangError("no crawl is running")
         with db.transaction():
             db.execute(
-                "UPDATE runs SET wish = ?1, state = iif(?1 = 'pause', 'paused', 'running') WHERE state IN ('running', 'paused')",
+                "UPDATE runs SET wish = ?1, state = iif(?1 = 'pause', 'paused', 'running')"
+                " WHERE state IN ('running', 'paused')",
                 (wish,),
             )
 

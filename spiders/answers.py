@@ -2,7 +2,7 @@
 
 import time
 from email.utils import mktime_tz, parsedate_tz
-from hashlib import blake2b
+from hashlib import sha256
 
 from crawler_project.extract.jobs import READ_HEADERS, Job
 from crawler_project.frontier.messages import Lease, Outcome
@@ -41,9 +41,9 @@ def read_answer(lease: Lease, answer: Answer) -> tuple[Outcome, Job | None]:
         outcome.robots = answer.body.decode("utf-8-sig", "replace")
     else:
         outcome.etag, outcome.modified = (_validator(headers.get(name, "")) for name in ("etag", "last-modified"))
-        digest = blake2b(answer.body, digest_size=12)
+        digest = sha256(answer.body)
         digest.update(headers.get("x-robots-tag", "").encode())
-        outcome.digest = digest.digest()
+        outcome.digest = digest.digest()[:12]
         outcome.unchanged = outcome.digest == lease.digest
         if not outcome.unchanged:
             read = {name: headers[name] for name in (*READ_HEADERS, "x-robots-tag") if name in headers}

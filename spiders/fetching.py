@@ -33,7 +33,10 @@ class FetchingSpider(Spider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        settings.setmodule("settings.crawl", priority="addon")  # so that it runs in a user's own project too
+        """Bring our settings, so that it runs in a user's own project too. The event loop is made by now."""
+        loop = settings["ASYNCIO_EVENT_LOOP"]
+        settings.setmodule("settings.crawl", priority="addon")
+        settings.set("ASYNCIO_EVENT_LOOP", loop, priority="addon")
         super().update_settings(settings)
 
     @classmethod

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
+from scrapy import signals
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES
 
@@ -67,15 +68,17 @@ class WebSpider(FetchingSpider):
         try:
             if self._closes_coordinator:
                 self.config = self.load_config()
-                check_access(self.config)
+                if not self.config.redis:
+                    check_access(self.config)
                 self.coordinator = Coordinator(self.config, also_stored=self.goes_on_with_stored_seeds())
         except (ZhuwangError, OSError) as error:
             self._closes_coordinator = False
             print(f"zhuwang: {error}", file=sys.stderr)
             raise CloseSpider("bad_input", error=True) from None
-        self.crawler.signals.send_catch_log(config_loaded)
+        if not self.config.redis:
+            self.crawler.signals.send_catch_log(config_loaded)
         try:
-            await self.coordinator.run(self.fetch)
+            await (self._dispatch() if self.config.redis else self.coordinator.run(self.fetch))
         except asyncio.CancelledError:
             self.hurry()
             raise
@@ -87,6 +90,14 @@ class WebSpider(FetchingSpider):
             raise CloseSpider("stopped")
         return
         yield  # requests go straight to the engine: one yielded at a time would wait a turn of the loop each
+
+    async def _dispatch(self) -> None:
+        from crawler_project.fleet.dispatch import dispatch
+
+        try:
+            await dispatch(self.coordinator)
+        except ZhuwangError as error:
+            self.coordinator.failure = error
 
     def goes_on_with_stored_seeds(self) -> bool:
         return not (self.start_urls or self.arguments.get("seeds") or self.arguments.get("ranges"))
@@ -103,4 +114,8 @@ class WebSpider(FetchingSpider):
                 self.coordinator.close()
             except ZhuwangError as error:
                 print(f"zhuwang: {error}", file=sys.stderr)
-                self.crawler.stats.set_value("finish_reason_error", True)
+                self.crawler.signals.connect(self._fail_command, signals.engine_stopped)
+
+    def _fail_command(self) -> None:
+        """`scrapy crawl` takes its exit code from this, which Scrapy itself sets as the spider closes."""
+        self.crawler.stats.set_value("finish_reason_error", True)

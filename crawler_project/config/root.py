@@ -67,7 +67,7 @@ class Config(SiteDefaults, kw_only=True, frozen=True):
                 raise ValueError(f"`allow_networks` has {network!r}, which is not like 10.0.0.0/8") from None
 
     def for_site(self, site: str) -> Site:
-        """The settings of `host` or `host:port`: its own section, else the nearest `*.domain` one, else the defaults."""
+        """For `host` or `host:port`: its own section, else the nearest `*.domain` one, else the defaults."""
         host = site if site.endswith("]") else site.rsplit(":", 1)[0]
         labels = host.split(".")
         for key in (site, host, *(".".join(["*", *labels[start:]]) for start in range(len(labels)))):

@@ -30,7 +30,7 @@ from crawler_project.terminal import printable
 HOURLY = Job(name="hourly", cron="17 * * * *")  # when the settings have no job, so that search stays fresh
 
 
-class _Cron(BaseTrigger):  # type: ignore[misc]
+class Cron(BaseTrigger):  # type: ignore[misc]
     """APScheduler's own reading of cron counts weekdays from Monday, and wants both day fields to match."""
 
     def __init__(self, expression: str) -> None:
@@ -55,7 +55,7 @@ class Jobs:
         )
         scheduler.add_job(self._begin)
         for job in self.jobs:
-            scheduler.add_job(self.run_owed, _Cron(job.cron))
+            scheduler.add_job(self.run_owed, Cron(job.cron))
         scheduler.start()
         try:
             yield
@@ -73,19 +73,18 @@ class Jobs:
         self.run_owed()
 
     def run_owed(self) -> None:
-        for job in self.jobs:
-            with closing(open_database(self.config.data)) as db:
+        with closing(open_database(self.config.data)) as db:
+            for job in self.jobs:
                 last = datetime.fromtimestamp(db.recall(f"job {job.name}"), get_localzone())
                 due = next(CronSim(job.cron, last), None)
-                if due is None or due.timestamp() > time.time():
-                    continue
-                starts = {"seeds": job.seeds, "ranges": []} if job.seeds else {}
-                wanted = replace(
-                    self.config, recrawl=job.recrawl, max_pages=job.max_pages or self.config.max_pages, **starts
-                )
-                if began := self._crawl(wanted, job.name, also_stored=not job.seeds):
-                    with db.transaction():
-                        db.remember(f"job {job.name}", began)
+                if due and due.timestamp() <= time.time() and (began := self._run(job)):
+                    db.remember(f"job {job.name}", began)
+
+    def _run(self, job: Job) -> float | None:
+        config = replace(self.config, recrawl=job.recrawl, max_pages=job.max_pages or self.config.max_pages)
+        if job.seeds:
+            config = replace(config, seeds=job.seeds, ranges=[])
+        return self._crawl(config, job.name, also_stored=not job.seeds)
 
     def _crawl(self, config: Config, job: str, also_stored: bool) -> float | None:
         """When it began. None if it was cut short by the end of the program, and so is still owed."""

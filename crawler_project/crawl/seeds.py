@@ -41,7 +41,7 @@ def vertical_lists(config: Config) -> list[str]:
 
 
 def read_seeds(path: Path) -> list[str]:
-    """Every address in a list, or in a table saved from a spreadsheet. Other cells, and lines above the first, are labels."""
+    """Every address in a list, or a table saved from a spreadsheet. Other cells, and lines above, are labels."""
     from crawler_project.extract.decoding import decode
 
     try:

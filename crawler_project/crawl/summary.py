@@ -36,16 +36,18 @@ def summary(frontier: Frontier, progress: Progress, verb: str) -> Iterator[str]:
     activity, db = progress.activity, frontier.db
     seconds = time.monotonic() - progress.started_at
     yield (
-        f"{verb} after {seconds:,.1f} s: {activity.done + activity.failed:,} fetched ({activity.pages_per_second:,.1f} pages/s),"
-        f" {activity.stored:,} stored, {activity.unchanged:,} unchanged, {activity.failed:,} failed, {activity.removed:,} removed."
+        f"{verb} after {seconds:,.1f} s: {activity.done + activity.failed:,} fetched"
+        f" ({activity.pages_per_second:,.1f} pages/s), {activity.stored:,} stored, {activity.unchanged:,} unchanged,"
+        f" {activity.failed:,} failed, {activity.removed:,} removed."
     )
     for reason, count in sorted(progress.reasons.items(), key=lambda item: (item[0] not in FAILURES, -item[1])):
         example = progress.examples[reason]
         yield f"  {count:>7,}  {reason.value}, such as {example.url}{example.message.removeprefix(reason.value)}"
     hosts = str([0, *(id for id, host in frontier.hosts.items() if host)])
     tallies = (
-        "SELECT state, iif(state = ?, reason, ''), sum(count) FROM tallies WHERE host IN (SELECT value FROM json_each(?))"
-        " AND count AND state IN (?, ?, ?) GROUP BY 1, 2 ORDER BY 1 DESC, 3 DESC"
+        "SELECT state, iif(state = ?, reason, ''), sum(count) FROM tallies"
+        " WHERE host IN (SELECT value FROM json_each(?)) AND count AND state IN (?, ?, ?)"
+        " GROUP BY 1, 2 ORDER BY 1 DESC, 3 DESC"
     )
     for state, name, count in db.execute(tallies, (SKIPPED, hosts, SKIPPED, DEFERRED, WAITING)).fetchall():
         label = f"skipped: {Reason[name].value}" if name else "put off" if state == DEFERRED else "still waiting"

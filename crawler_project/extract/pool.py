@@ -20,6 +20,7 @@ from crawler_project.reasons import Reason
 
 _MAX_DEFAULT_PROCESSES = 8  # one crawling process cannot feed more
 _SENT_AHEAD = 8  # keeps a process busy while the event loop is
+_RESTART_PAUSE = 1  # seconds, for a process that died with nothing to do
 _decode = msgspec.msgpack.Decoder(Extracted).decode
 
 type _Task = tuple[Job, asyncio.Future[Extracted]]
@@ -61,6 +62,8 @@ class _Process:
             if self.sent:
                 limit = f"it took over {self.pool.config.extract_timeout} s (`extract_timeout`)"
                 self._answer(Extracted(reason=Reason.extraction, detail=limit if timed_out else "the extractor died"))
+            else:
+                await asyncio.sleep(_RESTART_PAUSE)
             self.backlog.extendleft(reversed(self.sent))
             self.sent.clear()
             self._spawn()

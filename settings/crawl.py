@@ -4,7 +4,7 @@ Our components are in the `_BASE` settings, so that a user's own add to them.
 """
 
 BOT_NAME = "zhuwang"
-SPIDER_MODULES = ["spiders.web", "spiders.vertical"]
+SPIDER_MODULES = ["spiders.web", "spiders.vertical", "spiders.worker"]
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"
 
 DOWNLOAD_HANDLERS_BASE = dict.fromkeys(("http", "https"), "spiders.download.handler.DownloadHandler")

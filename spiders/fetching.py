@@ -53,8 +53,7 @@ class FetchingSpider(Spider):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 10_000 if hard < 0 else min(hard, 65_536)), hard))
         # What is loaded by now stays, and a crawl's own objects are freed by their counts.
         gc.freeze()
-        gc.set_threshold(20_000)
-        gc.enable()
+        gc.set_threshold(50_000)
 
     def downloaded(self, outcome: Outcome) -> None:
         """The host is free, though the outcome is yet to be completed by extraction."""

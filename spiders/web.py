@@ -42,6 +42,7 @@ class WebSpider(FetchingSpider):
         super().__init__(**own)
         self.arguments = {name.replace("-", "_"): value for name, value in arguments.items()}
         self._closes_coordinator = coordinator is None
+        self._dispatching: asyncio.Task[None] | None = None
         if coordinator:
             self.coordinator, self.config = coordinator, coordinator.config
 
@@ -94,8 +95,9 @@ class WebSpider(FetchingSpider):
     async def _dispatch(self) -> None:
         from crawler_project.fleet.dispatch import dispatch
 
+        self._dispatching = asyncio.ensure_future(dispatch(self.coordinator))
         try:
-            await dispatch(self.coordinator)
+            await self._dispatching
         except ZhuwangError as error:
             self.coordinator.failure = error
 
@@ -108,7 +110,9 @@ class WebSpider(FetchingSpider):
     def submit(self, outcome: Outcome) -> None:
         self.coordinator.submit(outcome)
 
-    def closed(self, reason: str) -> None:
+    async def closed(self, reason: str) -> None:
+        if self._dispatching:  # Scrapy cancels it without waiting for it to dismiss the workers
+            await asyncio.wait([self._dispatching])
         if self._closes_coordinator and hasattr(self, "coordinator"):
             try:
                 self.coordinator.close()

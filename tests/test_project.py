@@ -25,7 +25,9 @@ def imports_of(path):
 
 
 def may_import(module, name):
-    if name.partition(".")[0] not in (*PACKAGES, "scripts", "tests") or module.startswith("crawler_project.cli"):
+    if name.partition(".")[0] not in (*PACKAGES, "scripts", "tests") or module.startswith(
+        ("crawler_project.cli", "crawler_project.__main__")
+    ):
         return True
     engine = "crawler_project.config" if module.startswith("settings") else "crawler_project"
     return name.startswith((module.partition(".")[0], engine)) and not name.startswith("crawler_project.cli")

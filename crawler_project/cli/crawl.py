@@ -2,12 +2,14 @@
 
 import argparse
 import gc
+import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from crawler_project.config import Config, load_config
 from crawler_project.config.root import Recrawl, ScopeName
-from crawler_project.errors import BadInput
+from crawler_project.errors import BadInput, ZhuwangError
 
 if TYPE_CHECKING:
     from crawler_project.crawl.coordinator import Coordinator
@@ -53,20 +55,44 @@ def run(args: argparse.Namespace) -> int:
 
 
 def crawl(config: Config, job: str = "", also_stored: bool = False) -> int:
-    gc.disable()  # loading makes many objects and no garbage
+    gc.set_threshold(50_000)  # neither loading nor crawling makes much garbage in cycles
     from crawler_project.crawl.coordinator import Coordinator
 
-    if config.site or config.proxy:
+    if config.redis:
+        from crawler_project.fleet.connection import checked_url
+        from crawler_project.fleet.sharing import shared_settings
+
+        checked_url(config.redis)
+        shared_settings(config)
+    elif config.site or config.proxy:
         from spiders.download.checks import check_access
 
-        if not config.redis:
-            check_access(config)
+        check_access(config)
     coordinator = Coordinator(config, job, also_stored)
     try:
-        _fetch_here(coordinator)
+        (_fetch_by_workers if config.redis else _fetch_here)(coordinator)
+    except ZhuwangError as error:
+        coordinator.failure = error
     finally:
         coordinator.close()
     return 0 if coordinator.is_complete else 130
+
+
+def _fetch_by_workers(coordinator: Coordinator) -> None:
+    import asyncio
+
+    import uvloop
+
+    from crawler_project.fleet.dispatch import dispatch
+
+    async def until_done_or_stopped() -> None:
+        task = asyncio.create_task(dispatch(coordinator))
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(stop, task.cancel)
+        with suppress(asyncio.CancelledError):
+            await task
+
+    uvloop.run(until_done_or_stopped())
 
 
 def _fetch_here(coordinator: Coordinator) -> None:

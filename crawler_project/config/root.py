@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from crawler_project.config.fleet import FleetConfig
 from crawler_project.config.search import SearchConfig
 from crawler_project.config.section import Count, Positive, Section
 from crawler_project.config.site import Site, SiteDefaults
@@ -53,6 +54,7 @@ class Config(SiteDefaults, kw_only=True, frozen=True):
     site: dict[str, Site] = {}
     job: list[Job] = []
     search: SearchConfig = SearchConfig()
+    fleet: FleetConfig = FleetConfig()
     web: WebConfig = WebConfig()
     file: str = ""  # where these settings were read from; paths in them are relative to its folder
 

@@ -136,7 +136,7 @@ class Coordinator:
             if self.failure:
                 with suppress(ZhuwangError):
                     self.record.end("failed", str(self.failure), self.progress.activity)
-                raise ZhuwangError(str(self.failure))
+                raise self.failure if isinstance(self.failure, ZhuwangError) else ZhuwangError(str(self.failure))
             self._commit()
             self.frontier.stop()
             if self.is_complete:

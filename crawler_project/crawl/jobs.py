@@ -94,6 +94,7 @@ class Jobs:
             has_work = config.seeds or config.ranges or config.site or db.value("SELECT 1 FROM seeds")
         began = time.time()
         if has_work and not self._ending.is_set():
-            if failure := control.spawn(config, job, also_stored, stdout=subprocess.PIPE).communicate()[0]:
+            failure, _ = control.spawn(config, job, also_stored, stdout=subprocess.PIPE).communicate()
+            if failure:
                 print(f"zhuwang: {printable(failure.decode().strip())}", file=sys.stderr)
         return None if self._ending.is_set() else began

@@ -101,7 +101,7 @@ def listening_in(ranges: list[str], ports: tuple[int, ...]) -> list[str]:
         raise BadInput(f"bad value for `ranges`: {error}") from None
     if (count := sum(network.num_addresses for network in networks) * len(ports)) > MAX_RANGE:
         raise BadInput(f"`ranges` and `ports` make {count:,} addresses, and the limit is {MAX_RANGE:,}")
-    pairs = iter([(address, port) for network in networks for address in network.hosts() for port in ports])
+    pairs = iter([(address, port) for network in networks for address in network for port in ports])
     found: list[str] = []
 
     async def knock() -> None:

@@ -252,7 +252,9 @@ class Frontier:
 
     def _note_seed(self, host: Host, ticket: Ticket, outcome: Outcome) -> None:
         if outcome.page:
-            self.db.execute("UPDATE hosts SET is_shell = ? WHERE id = ?", (outcome.is_shell, host.id))
+            self.db.execute(
+                "UPDATE hosts SET is_shell = ? WHERE id = ?", (outcome.is_shell and not host.settings.render, host.id)
+            )
         target = outcome.location
         if outcome.reason is not Reason.redirect or target in self.scope.seeds or ticket.hops >= MAX_HOPS:
             return
@@ -262,13 +264,16 @@ class Frontier:
             self.discovery.add([Link(target, kind=Kind(ticket.kind))], 0, ticket.id, ticket.hops + 1)
             self.add_seeds([Seed(target, scope)], via=ticket.url)
 
-    def revoke(self, tokens: Iterable[int]) -> None:
+    def revoke(self, tokens: Iterable[int], blame: bool = True) -> None:
         """Take back leases whose fetcher is lost. It must be past the time by which that could still make them."""
         with self.db.transaction():
             for token in tokens:
                 if (entry := self._close(token, None)) and entry.kind < Kind.ROBOTS:
                     self._spend(entry.host, entry.ticket, -1)
-                    self.queue.recover("id = ?", entry.ticket.id)
+                    if blame:
+                        self.queue.recover("id = ?", entry.ticket.id)
+                    else:
+                        self.queue.give_back([entry.ticket])
 
     def stop(self) -> None:
         """Queue again whatever is still out, with no attempt counted against it."""

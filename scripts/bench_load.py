@@ -12,6 +12,7 @@ import random
 import re
 import signal
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -29,7 +30,6 @@ from realweb import realweb
 
 ZHUWANG = [sys.executable, "-m", "crawler_project"]
 REALWEB = Path(realweb.__file__).parent
-CONNECTIONS = 16
 EVERYDAY = ["install", "create index", "configuration file", "数据", "安装 软件包", "如何设置网络", "json", "表格"]
 WRK_SCRIPT = """
 local paths, at = {}, 0
@@ -63,12 +63,14 @@ def running(*command: object) -> Iterator[tuple[str, int]]:
 
 
 @contextmanager
-def loaded(name: str, server: tuple[str, int], paths: list[str], scratch: Path) -> Iterator[dict[str, Any]]:
+def loaded(
+    name: str, server: tuple[str, int], paths: list[str], scratch: Path, connections: int = 16
+) -> Iterator[dict[str, Any]]:
     """wrk runs for as long as the block does. The dictionary then holds its figures."""
     (scratch / "load.lua").write_text(WRK_SCRIPT)
     (scratch / "paths").write_text("\n".join(paths))
     address, pid = server
-    command = f"wrk -t1 -c{CONNECTIONS} -d1h --timeout 10s -s load.lua {address} -- paths".split()
+    command = f"wrk -t1 -c{connections} -d1h --timeout 10s -s load.lua {address} -- paths".split()
     figures: dict[str, Any] = {"run": name}
     cpu_before = cpu_seconds(pid)
     with subprocess.Popen(command, cwd=scratch, stdout=subprocess.PIPE, text=True) as wrk:
@@ -87,16 +89,35 @@ def cpu_seconds(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / 100
 
 
-def rebuild(address: str, data: Path) -> None:
-    def call(method: str, path: str) -> Any:
-        headers = {"Authorization": f"Bearer {(data / 'admin-token').read_text().strip()}"}
-        with urlopen(Request(f"{address}/api/admin/{path}", method=method, headers=headers)) as reply:
-            return json.load(reply)
+def admin(address: str, data: Path, method: str, path: str, **body: str) -> Any:
+    headers = {"Authorization": f"Bearer {(data / 'admin-token').read_text().strip()}"}
+    content = json.dumps(body).encode() if body else None
+    with urlopen(Request(f"{address}/api/admin/{path}", content, headers, method=method)) as reply:
+        return json.load(reply)
 
-    call("POST", "index/rebuild")
-    while call("GET", "index")["status"]["rebuilding"]:
+
+def rebuild(address: str, data: Path) -> None:
+    admin(address, data, "POST", "index/rebuild")
+    while admin(address, data, "GET", "index")["status"]["rebuilding"]:
         time.sleep(1)
     time.sleep(1)  # the server changes over to the new index under load too
+
+
+def crawl(address: str, data: Path, seeds: list[str]) -> dict[str, Any]:
+    """Meanwhile add a document each second, and time it from the request until a search finds it."""
+    command = [*ZHUWANG, "crawl", *seeds, "--data", str(data), "--delay", "0", "--per-host", "8"]
+    waits: list[float] = []
+    with subprocess.Popen(command, stdout=sys.stderr) as crawler:
+        while crawler.poll() is None:
+            word, started = f"added{len(waits)}", time.monotonic()
+            admin(address, data, "POST", "documents", url=f"https://added.test/{word}", title=word)
+            while not json.load(urlopen(f"{address}/api/search?q=%22{word}%22"))["total"]:
+                time.sleep(0.05)
+            waits.append(round(time.monotonic() - started, 2))
+            time.sleep(1)
+    if crawler.returncode:
+        sys.exit("the crawl failed")
+    return {"documents": len(waits), "searchable_p50_s": statistics.median_low(waits), "searchable_max_s": max(waits)}
 
 
 def build_stock_index(pages: list[dict[str, Any]], folder: Path) -> None:
@@ -139,8 +160,7 @@ def main() -> int:
             if not args.data:
                 sites = realweb.serve(realweb.site_roots(REALWEB / "sites.tsv"))
                 with sites as seeds, loaded("during a crawl", ours, mixed, scratch) as run:
-                    options = ["--data", str(data), "--delay", "0", "--per-host", "8"]
-                    subprocess.run([*ZHUWANG, "crawl", *seeds, *options], check=True, stdout=sys.stderr)
+                    run |= crawl(ours[0], data, seeds)
                 runs.append(run)
             with loaded("during a rebuild", ours, mixed, scratch) as run:
                 rebuild(ours[0], data)

@@ -10,12 +10,14 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
 from crawler_project.config.web import WebConfig
+from crawler_project.errors import ZhuwangError
 
 FILE_NAME = "usage.sqlite"
 FLUSH_SECONDS = 2
@@ -110,10 +112,14 @@ class Usage:
         self._closing.set()
         self._flusher.join()
 
-    def _connect(self) -> closing[sqlite3.Connection]:
-        db = sqlite3.connect(self._path, timeout=30)
-        db.executescript(_SCHEMA)
-        return closing(db)
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=30)) as db, db:
+                db.executescript(_SCHEMA)
+                yield db
+        except sqlite3.Error as error:
+            raise ZhuwangError(f"cannot use the query log {FILE_NAME}: {error}; it is safe to delete") from error
 
     def _keep_flushing(self) -> None:
         last = False
@@ -121,8 +127,8 @@ class Usage:
             last = self._closing.wait(FLUSH_SECONDS)
             try:
                 self._flush()
-            except sqlite3.Error as error:  # a full disk must not stop searches
-                logger.warning("cannot write the query log %s: %s", self._path, error)
+            except ZhuwangError as error:  # a full disk must not stop searches
+                logger.warning("%s", error)
 
     def _flush(self) -> None:
         with self._lock:
@@ -134,7 +140,7 @@ class Usage:
         if not (queries or clicks or counters[-1][1]) and self._expired_on == today:
             return
         last_expired = today - self._settings.query_log_days if self._settings.query_log else today
-        with self._connect() as db, db:
+        with self._connect() as db:
             db.executemany(f"INSERT INTO counters VALUES (?, ?) {_ADD}", counters)
             for table, counts in (("queries", queries), ("clicks", clicks)):
                 rows = ((today, *key, count) for key, count in counts.items())

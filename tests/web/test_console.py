@@ -82,9 +82,8 @@ def test_i_add_a_site_and_watch_its_pages_become_searchable(tmp_path, website, c
         press(page, "Resume")
         expect(page.locator(".state")).to_have_text("Crawling")
         press(page, "Stop")
-        expect(page).to_have_url(re.compile("stop_crawl"))
-        release.set()
         expect(page.locator(".state")).to_have_text("Idle")
+        release.set()
         server.admin("POST", "crawls/pause", 409)
 
         go(page, "Dead links")

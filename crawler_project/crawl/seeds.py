@@ -53,37 +53,49 @@ def read_seeds(path: Path) -> list[str]:
         raise BadInput(f"{path} is larger than {MAX_FILE_MB} MB")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise BadInput(f"{path} is an Office file: save it as CSV")
+    lines = [
+        "" if line.lstrip().startswith(("#", "```")) else line.strip()
+        for line in decode(data, "text/plain")[0].splitlines()
+    ]
+    separator = _separator_of([line for line in lines if line])
     urls: list[str] = []
-    for number, line in enumerate(decode(data, "text/plain")[0].splitlines(), 1):
-        cells = _cells(_COMMENT.sub("", line) if "," not in line or line.lstrip().startswith("#") else line)
+    for number, line in enumerate(lines, 1):
         try:
-            found = [from_typed(cell) for cell in cells if _ADDRESS.fullmatch(cell)]
-        except BadInput as error:
+            urls += _addresses_in(_cells(line, separator), may_be_label=bool(separator) or not urls)
+        except (BadInput, csv.Error) as error:
             raise BadInput(f"{path}, line {number}: {error}") from None
-        if not found and (
-            bad := next((cell for cell in cells if "://" in cell), None) or (urls and len(cells) == 1 and cells[0])
-        ):
-            raise BadInput(f"{path}, line {number}: {bad!r} is not an http or https URL")
-        urls += found
     if not urls:
         raise BadInput(f"{path} has no URL in it")
     return urls
 
 
-def _cells(line: str) -> list[str]:
-    line = line.strip()
-    separator = max(",;\t", key=line.count)
-    try:
-        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error:
-        row = [line]
-    # A comma inside the one URL of a line is no separator.
-    if re.fullmatch(r"https?://[^\s/,;]+/(?:(?!https?://)[!-~])*[^\s,;]", line, re.I) and re.search(
-        r"[=\d][,;][\d-]|;\w+=", line
-    ):
-        row = [line]
+def _separator_of(lines: list[str]) -> str:
+    """That of a table, or "" for a list, where a comma is part of its URL. In a table every row has it."""
+    rows = [line for line in lines if "." in line or "//" in line]
+    for separator in ("\t", ",", ";"):
+        outside_urls = any(re.match(rf"(?!https?://\S*$).*{separator}", line, re.I) for line in lines)
+        in_each = [row.count(separator) for row in rows]
+        if rows and (
+            (outside_urls
+            and sum(map(bool, in_each)) * 2 >= len(rows))
+            or (len(rows) > 1 and min(in_each) == max(in_each) > 0)
+        ):
+            return separator
+    return ""
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) if separator else [line]
     words = (word for cell in row for word in _SEPARATOR.split(_COMMENT.sub("", cell)))
-    return [_half_width(word).strip("\"'<>") for word in words if word]
+    return [_half_width(word).strip("\"'<>,;") for word in words if word]
+
+
+def _addresses_in(cells: list[str], may_be_label: bool) -> list[str]:
+    found = [from_typed(cell) for cell in cells if _ADDRESS.fullmatch(cell)]
+    meant = [cell for cell in cells if "://" in cell or not may_be_label]
+    if meant and not found:
+        raise BadInput(f"{meant[0]!r} is not an http or https URL")
+    return found
 
 
 def _half_width(word: str) -> str:

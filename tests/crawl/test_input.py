@@ -20,6 +20,7 @@ SEEDS = ["http://example.edu.cn/", "https://lib.example.edu.cn/a?b=1"]
             "gbk"
         ),
         'name;url\n"Home; main";"example.edu.cn"\nLibrary;https://lib.example.edu.cn/a?b=1\n'.encode("utf-16"),
+        b"example.edu.cn,2024-03-05\nhttps://lib.example.edu.cn/a?b=1,2024-03-06\n",
         b"url\tnote\nexample.edu.cn\thome\nhttps://lib.example.edu.cn/a?b=1\t\n",
         b"http://example.edu.cn/,home\nhttps://lib.example.edu.cn/a?b=1,library\n",
         "ｅｘａｍｐｌｅ。edu。cn，https：//lib.example.edu.cn/a?b=1".encode(),

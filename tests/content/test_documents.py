@@ -20,7 +20,7 @@ ODT = {
 
 
 def read(body, url=DOWNLOAD, headers=OCTETS, anchor=""):
-    return extract_document(url, filetype_of(url, headers, body), headers, body, anchor)
+    return extract_document(url, filetype_of(url, headers, body, anchor), headers, body, anchor)
 
 
 @pytest.mark.parametrize("label", ["application/octet-stream", "text/html", "application/msword", ""])
@@ -52,9 +52,10 @@ def test_an_attachment_is_read_whatever_the_server_calls_it(filetype, body, labe
         (DOWNLOAD, "application/octet-stream", package({"a.jpg": "x"}), ""),
         (DOWNLOAD, "text/html", package({"a.jpg": "x"}), ""),
         (DOWNLOAD, "text/plain", b"\x7fELF\0\0", ""),
+        (DOWNLOAD, "image/svg+xml", b'<?xml version="1.0"?><!-- made by --><svg/>', ""),
         (DOWNLOAD, "image/png", b"\x89PNG\r\n", ""),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_a_download_is_comes_from_its_bytes_first(url, label, body, filetype):
     assert filetype_of(url, {"content-type": label}, body) == filetype
@@ -156,6 +157,11 @@ def test_an_oversized_download_is_known_by_its_link_text():
     assert (page.title, page.filetype) == ("校志.pdf", "pdf")
     assert "50 MB" in page.note
     assert filetype_of(DOWNLOAD, {"content-type": "video/mp4", "x-zhuwang-oversized": "50 MB"}, b"") == ""
+
+
+def test_a_link_alone_can_tell_what_an_attachment_is():
+    assert read(b"plain words", anchor="说明.txt (1.5 KB)").text == "plain words"
+    assert "damaged" in read(bytes(100), anchor="校志.PDF").note
 
 
 def test_deep_nesting_in_a_word_file_is_no_trouble():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from crawler_project.extract.documents.names import extension_of, file_name
+from crawler_project.extract.documents.names import extension_in, extension_of, file_name
 
 OVERSIZED_HEADER = "x-zhuwang-oversized"  # holds the limit, in words, when the body was not downloaded
 
@@ -61,13 +61,17 @@ _HTML_START = re.compile(
 )
 
 
-def filetype_of(url: str, headers: Mapping[str, str], body: bytes) -> str:
-    """`html`, `pdf`, `docx`…, or empty for what cannot be read. Header names are in lower case."""
+def filetype_of(url: str, headers: Mapping[str, str], body: bytes, anchor: str = "") -> str:
+    """`html`, `pdf`, `docx`…, `file` for a document of unknown type, or empty for what is no document.
+
+    Header names are in lower case. `anchor` is the text of the link to it.
+    """
     media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
     labelled = MEDIA_TYPES.get(media_type, "")
     if labelled == "html" and body and not body.startswith((b"%PDF-", ZIP, COMPOUND_FILE, b"{\\rtf")):
         return "html"
-    named = EXTENSIONS.get(extension_of(file_name(url, headers)), "")
+    extension = extension_of(file_name(url, headers)) or extension_in(anchor)
+    named = EXTENSIONS.get(extension, "")
     claimed = next((kind for kind in (named, labelled) if kind not in ("", "html", "txt")), named or labelled)
     if body.startswith(ZIP):
         return _zip_type(body) or _if_binary(claimed)
@@ -77,16 +81,11 @@ def filetype_of(url: str, headers: Mapping[str, str], body: bytes) -> str:
         return "rtf"
     if body[:1024].lstrip().startswith(b"%PDF-"):
         return "pdf"
-    if claimed not in ("txt", "md") and _HTML_START.match(body):
+    if claimed not in ("txt", "md") and not media_type.startswith("image/") and _HTML_START.match(body):
         return "html"
     if claimed or not _UNLABELLED.match(media_type):
         return "" if claimed in ("txt", "md") and _is_binary(body) else claimed
-    # Only the link's text may tell what an oversized download is.
-    return "file" if OVERSIZED_HEADER in headers and not _is_unreadable(url, headers) else ""
-
-
-def _is_unreadable(url: str, headers: Mapping[str, str]) -> bool:
-    return extension_of(file_name(url, headers)) in UNREADABLE_EXTENSIONS
+    return "file" if OVERSIZED_HEADER in headers and extension not in UNREADABLE_EXTENSIONS else ""
 
 
 def _zip_type(body: bytes) -> str:

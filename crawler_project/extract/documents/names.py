@@ -7,6 +7,7 @@ from urllib.parse import unquote_to_bytes
 _EXTENDED_NAME = re.compile(r"""filename\*\s*=\s*"?[\w-]*'[\w-]*'([^;"]+)""", re.I)
 _PLAIN_NAME = re.compile(r'filename\s*=\s*(?:"([^"]+)"|([^;"]+))', re.I)
 _NAME_IN_QUERY = re.compile(r"=([^&=]+\.(?:pdf|docx?|xlsx?|pptx?|wps|rtf|txt))(?:&|$)", re.I)
+_EXTENSION = re.compile(r"\.([a-z]{2,4})\b", re.I | re.A)
 _SCRIPTS = frozenset(("", "jsp", "php", "asp", "aspx", "ashx", "do", "action", "cgi", "jspx"))
 
 
@@ -24,6 +25,11 @@ def file_name(url: str, headers: Mapping[str, str]) -> str:
 
 def extension_of(name: str) -> str:
     return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def extension_in(anchor: str) -> str:
+    """Of a file that a link's text names, as `申请表.doc (32 KB)` does."""
+    return "".join(_EXTENSION.findall(anchor)[-1:]).lower()
 
 
 def _unescaped(name: str) -> str:

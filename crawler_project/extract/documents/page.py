@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from crawler_project.dates import parse_date
 from crawler_project.extract.decoding import decode
-from crawler_project.extract.documents.kinds import EXTENSIONS, OVERSIZED_HEADER
-from crawler_project.extract.documents.names import extension_of, file_name
+from crawler_project.extract.documents.kinds import OVERSIZED_HEADER
+from crawler_project.extract.documents.names import file_name
 from crawler_project.extract.documents.plain import read_markdown, read_text
 from crawler_project.extract.documents.reading import Reading
 from crawler_project.extract.keywords import keywords_of
@@ -36,8 +36,6 @@ _NOBODY = frozenset(
 
 def extract_document(url: str, filetype: str, headers: Mapping[str, str], body: bytes, anchor: str = "") -> Page:
     name = file_name(url, headers)
-    if filetype == "file":
-        filetype = EXTENSIONS.get(extension_of(anchor), filetype)
     reading = _read(filetype, headers, body)
     if not reading.text and not reading.note:
         reading.note = "the file has no text; pictures in it are not read"

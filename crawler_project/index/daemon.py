@@ -4,6 +4,7 @@ Invariant: the main thread does nothing slow, so that a change is searchable wit
 and checksums run on one other thread.
 """
 
+import math
 import os
 import sys
 import threading
@@ -25,8 +26,9 @@ from crawler_project.locks import held
 from crawler_project.store.database import open_database
 from crawler_project.store.pages import Pages
 
-_POLL = 0.1  # seconds, as are the next four
+_POLL = 0.1  # seconds, as are the next five
 _COMMIT_GAP = 1.3  # each commit makes a segment, which must be merged later
+_BULK_GAP = 5
 _QUIET = 2  # link signals are made when the store has been still for this long,
 _BUSY = 60  # or this often while it is not,
 _RETRY = 30
@@ -42,7 +44,7 @@ class Daemon:
         self.background = ThreadPoolExecutor(1)
         self.job: Future[None] | None = None
         self.changed_at = self.linked_at = time.monotonic()
-        self.resting_until = self.retry_at = 0.0
+        self.resting_until = self.retry_at = self.committed_at = self.tidied_at = -math.inf
 
     def run(self) -> None:
         generation = indexer.serving(self.db, self.settings)
@@ -60,28 +62,45 @@ class Daemon:
     def _follow(self, generation: Generation) -> None:
         """Until the end, or until another generation serves."""
         pages = Pages(self.db)
-        committed_at = 0.0
         with ExitStack() as stack:
             writer = None
             while not self.ending.is_set():
                 if (current := Generation.current(self.db)) is None or current.folder != generation.folder:
                     return
-                if not writer and generation.cursor().revision < pages.revision():
+                if is_behind := generation.cursor().revision < pages.revision():
                     self.changed_at = time.monotonic()
+                is_untidy = self._is_untidy(generation)
+                if not writer and (is_behind or is_untidy):
                     writer = self._take_turn(generation, stack)
-                until, busy = time.monotonic() + _POLL, False
-                while writer and time.monotonic() < until and (busy := writer.advance()):
-                    self.changed_at = time.monotonic()
-                if writer and writer.has_uncommitted and time.monotonic() > committed_at + _COMMIT_GAP:
-                    committed_at = time.monotonic()
-                    writer.commit()
+                is_busy = self._write(writer) if writer else False
+                if writer and is_untidy:
+                    writer.compact()
                 self._plan(generation)
-                self.ending.wait(0 if busy else _POLL)
+                self.ending.wait(0 if is_busy else _POLL)
             while writer and writer.advance():
                 pass
             if writer:
                 writer.commit()
                 self._start(lambda: link_signals.refresh(self.db.folder, generation))  # while merges end
+
+    def _write(self, writer: Writer) -> bool:
+        """For a moment. True if there is more to do."""
+        until = time.monotonic() + _POLL
+        while (is_busy := writer.advance()) and time.monotonic() < until:
+            pass
+        # Far behind, nothing new can be searchable soon anyway, and catching up sooner is worth more.
+        if writer.has_uncommitted and time.monotonic() > self.committed_at + (_BULK_GAP if is_busy else _COMMIT_GAP):
+            self.committed_at = time.monotonic()
+            writer.commit()
+        return is_busy
+
+    def _is_untidy(self, generation: Generation) -> bool:
+        """True at most once after each spell of changes."""
+        now = time.monotonic()
+        if self.tidied_at > self.changed_at or now < self.changed_at + _QUIET or now < self.tidied_at + _BUSY:
+            return False
+        self.tidied_at = now
+        return generation.small_segments() > 2
 
     def _take_turn(self, generation: Generation, stack: ExitStack) -> Writer | None:
         with ExitStack() as attempt:

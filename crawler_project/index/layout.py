@@ -18,7 +18,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 
@@ -144,9 +144,16 @@ class Generation:
         except FileNotFoundError:
             return None
 
+    def _segments(self) -> list[dict[str, Any]]:
+        return list(json.loads((self.folder / "pages/meta.json").read_bytes())["segments"])
+
+    def small_segments(self) -> int:
+        """How many are at the lowest level of tantivy's merge policy."""
+        return sum(segment["max_doc"] <= 10_000 for segment in self._segments())
+
     def is_bloated(self) -> bool:
         """tantivy frees a replaced page only when it merges its segment, which a large one may wait for for ever."""
-        segments = json.loads((self.folder / "pages/meta.json").read_bytes())["segments"]
+        segments = self._segments()
         dead = sum(segment["deletes"]["num_deleted_docs"] for segment in segments if segment["deletes"])
         return bool(dead > 50 + sum(segment["max_doc"] for segment in segments) / 4)
 

@@ -10,6 +10,7 @@ from crawler_project.store.database import Database
 from crawler_project.store.pages import Change, Pages
 
 _HEAP = 80_000_000
+_MERGED_AT = 8
 _BATCH = 32  # pages read at once; each may be megabytes
 _MAX_UNCOMMITTED = 50_000_000  # characters: bounds tantivy's queue, and the work that a crash can undo
 
@@ -37,7 +38,7 @@ class Writer:
 
     @property
     def has_uncommitted(self) -> bool:
-        return self.cursor != self._committed
+        return self.cursor != self._committed or bool(self._added)
 
     def advance(self) -> bool:
         """Take in some changes. False if there were none."""
@@ -81,6 +82,18 @@ class Writer:
         replace_file(self.generation.folder / "cursor", msgspec.json.encode(self.cursor))
         self._committed = self.cursor
         self._reset()
+
+    def compact(self) -> None:
+        """Merge the small segments, as a search pays for each. tantivy merges only when it has eight of them, so make
+        up the number by indexing a few pages again."""
+        self.commit()
+        wanted = _MERGED_AT - self.generation.small_segments()
+        oldest = [
+            each for each in self._pages.changes(0, _BATCH) if each.stored and each.revision <= self.cursor.revision
+        ]
+        for change in oldest[: max(0, wanted)]:
+            self._apply(change)
+            self.commit()
 
     def close(self) -> None:
         """Drop what is not committed, and let merges end."""

@@ -6,34 +6,33 @@ Invariant: which pages are scored again does not depend on the page of results t
 from tantivy import Query
 
 from crawler_project.search import signals, vectors
-from crawler_project.search.collapsing import collapsed
-from crawler_project.search.filters import chosen_filters
+from crawler_project.search.collapsing import DUPLICATES, stand_ins
 from crawler_project.search.hits import Reader
 from crawler_project.search.matching import MAX_TERMS, Plan
 from crawler_project.search.model import Request
 from crawler_project.search.queries import NOTHING, all_of, any_of, term, unscored, with_ids
 from crawler_project.search.ranking import WEIGHTS, Ranked, Window
-from crawler_project.search.view import Hits
 
 WINDOW = 30
 _NEWEST = 20  # pages that their date alone can add to the window
+_MANY = 100  # results
 _ENOUGH = 10  # results, below which a middling query is relaxed
 
 
 class Finding:
     """`matching` is the whole result set, `total` its size, and `ranked` its start, down to the page asked for."""
 
-    def __init__(self, request: Request, plan: Plan, reader: Reader, pinned: list[int]) -> None:
+    def __init__(self, request: Request, chosen: list[Query], plan: Plan, reader: Reader, pinned: list[int]) -> None:
         self._request, self._plan, self._reader, self._view = request, plan, reader, plan.view
-        self._chosen = chosen_filters(request)
+        self._chosen = chosen
         self._anchors = signals.named_by_anchors(plan) if WEIGHTS["anchors"] else {}
         self._added = [*pinned, *self._anchors]  # found though their own text may not match
         self._by_date = request.sort == "date" or not plan.wordings
 
-        hits = self._first_step(plan.relaxed() if plan.is_long else plan.strict())
-        if plan.may_relax and not plan.is_long and self._finds_too_little():
-            hits = self._first_step(plan.relaxed())
-        ids = self._view.values("id", hits)
+        self._first_step(plan.relaxed() if plan.is_long else plan.strict())
+        if plan.may_relax and not plan.is_long and self._unfiltered_total(_ENOUGH) < _ENOUGH:
+            self._first_step(plan.relaxed())
+        hits, ids = self._hits, self._ids
         if self._by_date or not hits:
             self.ranked = [Ranked(id, 0) for id in ids]
             return
@@ -43,7 +42,7 @@ class Finding:
             rest = [(id, scale * score) for id, (score, _) in zip(ids, hits, strict=True) if id not in rescored]
             self.ranked += [Ranked(id, score, {"words": score} if request.explain else None) for id, score in rest]
 
-    def _first_step(self, words: Query) -> Hits:
+    def _first_step(self, words: Query) -> None:
         plan, view = self._plan, self._view
         self._required = list(plan.conditions)
         if plan.loose.terms:
@@ -51,21 +50,29 @@ class Finding:
         elif not self._required and (plan.text or not self._chosen):
             self._required.append(NOTHING)
         hidden = plan.excluded + view.hidden(plan.private)
-        self._excluded = collapsed(view, self._required, hidden, thorough=plan.has_filter)
-        self.matching = all_of(self._required + self._chosen, self._excluded)
-        depth = self._request.offset + self._request.limit
-        if self._by_date:
-            self.total, hits = view.best(self.matching, depth, "published")
-            return hits
-        titles = [term("title", word) for wording in plan.wordings for word in wording.words][:MAX_TERMS]
-        self.total, hits = view.best(all_of(self._required + self._chosen, self._excluded, titles), max(WINDOW, depth))
-        return hits
+        self._search([*hidden, DUPLICATES] if view.has_duplicates else hidden)
+        # Among many results a duplicate's own words add little, but a filter may have shut its leader out.
+        if view.has_duplicates and (plan.has_filter or self._unfiltered_total(_MANY) < _MANY):
+            leaders = self._ids if self.total == len(self._ids) and not self._chosen else None
+            if shown := stand_ins(view, self._required, hidden, leaders):
+                self._search([*hidden, all_of([DUPLICATES], [with_ids(shown)])])
 
-    def _finds_too_little(self) -> bool:
+    def _search(self, excluded: list[Query]) -> None:
+        view, depth = self._view, self._request.offset + self._request.limit
+        self._excluded = excluded
+        self.matching = all_of(self._required + self._chosen, excluded)
+        if self._by_date:
+            self.total, self._hits = view.best(self.matching, depth, "published")
+        else:
+            titles = [term("title", word) for wording in self._plan.wordings for word in wording.words][:MAX_TERMS]
+            self.total, self._hits = view.best(all_of([self.matching], optional=titles), max(WINDOW, depth))
+        self._ids = view.values("id", self._hits)
+
+    def _unfiltered_total(self, enough: int) -> int:
         """Before any facet is chosen: choosing one must narrow the results that it counted, not find others."""
-        if self.total >= _ENOUGH or not self._chosen:
-            return self.total < _ENOUGH
-        return self._view.count(all_of(self._required, self._excluded), private=True) < _ENOUGH
+        if self.total >= enough or not self._chosen:
+            return self.total
+        return self._view.count(all_of(self._required, self._excluded), private=True)
 
     def _second_step(self, ids: list[int], pinned: list[int]) -> list[Ranked]:
         plan, request, view = self._plan, self._request, self._view

@@ -1,7 +1,5 @@
 """Turns ranked ids into hits. Their text comes from the store, so a page that was just deleted is never shown."""
 
-import json
-
 import msgspec
 from tantivy import Query
 
@@ -28,10 +26,16 @@ def needles_of(plan: Plan) -> list[Needle]:
     return [Needle(each, plan.weights[term]) for term in plan.terms for each in (term, *term.synonyms)]
 
 
-def _whole_run(plan: Plan) -> Needle | None:
-    """The query's longest stretch of CJK text, if it was cut into words."""
+def _whole_run(plan: Plan) -> str:
+    """The query's longest stretch of CJK text, if that is most of it."""
     run = max(filter(is_cjk, plan.loose.tokens), key=len, default="")
-    return Needle(Term((run,))) if len(run) > 2 and Term((run,)) not in plan.weights else None
+    return run if 2 * len(run) > len(plan.text) else ""
+
+
+def _without_title(page: Page) -> str:
+    """The title is shown just above the snippet."""
+    is_repeated = page.title and page.text.startswith(page.title) and page.text.startswith("\n", len(page.title))
+    return page.text[len(page.title) + 1 if is_repeated else 0 : LONG_TEXT]
 
 
 class Reader:
@@ -66,9 +70,9 @@ class Reader:
         for each, page in found:
             passage = self._best_passage(each.id, plan) if each.id in self.view.long_pages else None
             is_start = passage is None or page.text.startswith(passage[:100])
-            snippet = chooser.passage(passage or page.text[:LONG_TEXT], page.side_text[:LONG_TEXT], is_start)
+            snippet = chooser.passage(passage or _without_title(page), page.side_text[:LONG_TEXT], is_start)
             texts += page.title[:_MAX_TITLE], snippet
-        marked = mark(texts, [whole, *needles] if whole else needles)
+        marked = mark(texts, [Needle(Term((whole,))), *needles] if whole and len(plan.terms) > 1 else needles)
         duplicates = self._duplicates([each.id for each, _ in found])
         has_rules = self.view.categories.has_rules
         return [
@@ -97,7 +101,7 @@ class Reader:
         return str((hits and self.view.pages.doc(hits[0][1]).get_first("category")) or "")
 
     def _duplicates(self, ids: list[int]) -> dict[int, int]:
-        return dict(self._store.db.execute(_DUPLICATE_COUNTS, (json.dumps(ids),))) if self.view.has_duplicates else {}
+        return dict(self._store.db.execute(_DUPLICATE_COUNTS, (str(ids),))) if self.view.has_duplicates else {}
 
     def _best_passage(self, id: int, plan: Plan) -> str | None:
         wanted = [each for term in plan.terms for each in (term, *term.synonyms)]

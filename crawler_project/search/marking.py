@@ -2,7 +2,6 @@
 
 import os.path
 import re
-from collections.abc import Iterable
 
 from crawler_project.index.analyser import CJK, spelling, stem
 from crawler_project.index.folding import Folded
@@ -13,7 +12,7 @@ _LETTER = rf"[^\W_{CJK}]"
 _WORD_FROM = re.compile(rf"(?<!{_LETTER}){_LETTER}+").match
 _NAME_STARTS = re.compile(rf"(?<![^\W{CJK}])(?!(?<=\d\.)\d)|(?<=(?<![a-z])v)(?=\d+\.\d)").match
 _NAME_ENDS = re.compile(rf"(?![^\W{CJK}]|(?<=\d)\.\d|(?<=[a-z])\+\+)").match
-_MAX_TRIES = 20_000  # for one term in one text
+_MAX_MARKS = 50_000
 
 
 class Needle:
@@ -34,22 +33,19 @@ class Needle:
         elif len(term.tokens) > 1:
             self._phrase = re.compile(r"[^\w\x1e]*?".join(re.escape(spelling(token)) for token in term.tokens))
 
-    def spans(self, folded: str, limit: int = _MAX_TRIES, at: int = 0) -> list[Span]:
-        found: list[Span] = []
+    def next_span(self, folded: str, at: int = 0) -> Span:
+        """(0, 0) if there is none."""
         start, own_stem = self.start, self._stem
-        for _ in range(_MAX_TRIES):
-            if (at := folded.find(start, at)) < 0:
-                break
+        while (at := folded.find(start, at)) >= 0:
+            if self._is_cjk:
+                return at, at + len(start)
             if own_stem:
-                end = word.end() if (word := _WORD_FROM(folded, at)) and stem(word[0]) == own_stem else 0
-            else:
-                end = at + len(start) if self._is_cjk else self._exact_end(folded, at)
-            if end:
-                found.append((at, end))
-                if len(found) == limit:
-                    break
+                if (word := _WORD_FROM(folded, at)) and stem(word[0]) == own_stem:
+                    return word.span()
+            elif end := self._exact_end(folded, at):
+                return at, end
             at += 1
-        return found
+        return 0, 0
 
     def _exact_end(self, folded: str, at: int) -> int:
         end = at + len(self.start)
@@ -61,12 +57,14 @@ class Needle:
         return end if starts and (folded[end - 1] in "+#" or _NAME_ENDS(folded, end) or is_cjk(folded[end - 1])) else 0
 
 
-def mark(texts: list[str], needles: Iterable[Needle]) -> list[Marked]:
+def mark(texts: list[str], needles: list[Needle]) -> list[Marked]:
     """All the texts are searched as one, which is several times quicker than each by itself."""
     folded = Folded("\x1e".join(texts))
     spans: list[Span] = []
     for needle in needles:
-        spans += needle.spans(folded.text)
+        span = -1, 0
+        while (span := needle.next_span(folded.text, span[0] + 1))[1] and len(spans) < _MAX_MARKS:
+            spans.append(span)
     spans.sort()
     characters = any(needle.is_character for needle in needles)
     marked, start, at = [], 0, 0

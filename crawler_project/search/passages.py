@@ -1,69 +1,86 @@
-"""Chooses the passage of a text that shows a query best."""
+"""Chooses the passage of a text that shows a query best. It runs for every hit, so it is written for speed."""
 
 import re
 
 from crawler_project.index.folding import Folded
 from crawler_project.search.marking import Needle
-from crawler_project.search.model import Span
 
 _SENTENCE_END = re.compile(r"(?s).*(?:[.!?] |[。！？；\n])").match
 _WIDTH, _CJK_WIDTH = 200, 100  # of a snippet, in characters
-_FIRST_BLOCK = 2500  # most snippets come from the start of a page, so it is read in growing blocks
-_PLACES = 6  # tried in each block
+_START = 2000  # most snippets come from the start of a page, which is tried first
+_PLACES = 8  # tried for one term
+
+type _Place = tuple[float, int, int]  # the weight of the terms there, and the start and end of the rarest
+_NOWHERE: _Place = -1, 0, 0
 
 
 class Chooser:
-    def __init__(self, needles: list[Needle], whole: Needle | None, complete: float) -> None:
-        """`needles` has the rarest first. A passage is best if it has `whole`, or needles that weigh `complete`."""
+    def __init__(self, needles: list[Needle], whole: str, complete: float) -> None:
+        """`needles` has the rarest first. No passage beats one with `whole`, or with needles that weigh `complete`."""
         self._needles = needles
         self._whole = whole
         self._complete = complete - 1e-9
+        self._has_case = any(needle.start != needle.start.upper() for needle in needles)
 
-    def passage(self, text: str, side_text: str = "", is_start: bool = True) -> str:
-        place = self._best_place(text) if len(text) > _CJK_WIDTH or side_text else None
-        if place is None and side_text and (place := self._best_place(side_text)):
-            text = side_text
-        at, reach = place or (0, 0)
+    def passage(self, text: str, side_text: str, is_start: bool) -> str:
+        if len(text) <= _CJK_WIDTH and is_start and not side_text:
+            return " ".join(text.split())
+        weight, at, reach = self._best_place(text)
+        if weight < 0 and side_text and (aside := self._best_place(side_text)) != _NOWHERE:
+            text, (_, at, reach) = side_text, aside
         width = _CJK_WIDTH if len(text[at : at + 40].encode()) > 60 else _WIDTH
-        start = max(0, min(at - width // 4, len(text) - width))
-        is_cut = not is_start
-        if start and (sentence := _SENTENCE_END(text, start, at)):
-            start, is_cut = sentence.end(), False
-        elif start:
-            start, is_cut = text.find(" ", start, min(at, start + 20)) + 1 or start, True
-        end = max(start + width, min(reach, start + 2 * width))
+        start, before, after = min(at - width // 4, len(text) - width), "" if is_start else "…", ""
+        if start <= 0:
+            start = 0
+        elif sentence := _SENTENCE_END(text, start, at):
+            start, before = sentence.end(), ""
+        else:
+            start, before = text.find(" ", start, min(at, start + 20)) + 1 or start, "…"
+        end = start + width
         if end < len(text):
-            end = max(text.rfind(" ", max(reach, end - 20), end), 0) or end
-        return f"{'…' * is_cut}{' '.join(text[start:end].split())}{'…' * (end < len(text))}"
+            space = text.rfind(" ", end - 20, end)
+            end = space if space >= reach else max(end, min(reach, end + width))
+            after = "…" if end < len(text) else ""
+        return f"{before}{' '.join(text[start:end].split())}{after}"
 
-    def _best_place(self, text: str) -> Span | None:
-        """Where the rarest term has most of the others near it."""
-        best, best_score, start, size = None, -1.0, 0, _FIRST_BLOCK
-        while start < len(text) and best_score < self._complete and self._needles:
-            block = Folded(text[start : start + size + _WIDTH])
-            score, place = self._best_in(block.text, best_score, skip=1 if start else 0)
-            if place:
-                first, last = block.original_span(*place)
-                best, best_score = (start + first, start + last), score
-            start, size = start + size, size * 3
-        return best
+    def _best_place(self, text: str) -> _Place:
+        """Lower case is nearly always folding enough to find a place, and takes far less time."""
+        if len(text) > 2 * _START and (place := self._best_in(text[:_START].lower())[0])[0] >= self._complete:
+            return place if "İ" not in text[:_START] else self._best_when_folded(text)
+        rough = text.lower() if self._has_case else text
+        place, lacks_a_term = self._best_in(rough)
+        if place[0] < self._complete and lacks_a_term and not text.isascii() or len(rough) != len(text):
+            return self._best_when_folded(text)
+        return place
 
-    def _best_in(self, folded: str, best_score: float, skip: int) -> tuple[float, Span | None]:
-        if self._whole and (places := self._whole.spans(folded, 1, skip)):
-            return self._complete, places[0]
-        present = [needle for needle in self._needles if needle.start in folded]
-        possible, best = sum([needle.weight for needle in present]), None
-        for needle in present:
-            if possible <= best_score:
+    def _best_when_folded(self, text: str) -> _Place:
+        folded = Folded(text)
+        weight, start, end = place = self._best_in(folded.text)[0]
+        return (weight, *folded.original_span(start, end)) if end else place
+
+    def _best_in(self, text: str) -> tuple[_Place, bool]:
+        """Where a rare term has most of the others near it, and whether any term is nowhere."""
+        if self._whole and (at := text.find(self._whole)) >= 0:
+            return (self._complete, at, at + len(self._whole)), False
+        present = [(needle.weight, needle.start, needle) for needle in self._needles if needle.start in text]
+        best = _NOWHERE
+        possible = sum([weight for weight, _, _ in present]) - 1e-9
+        for weight, start, needle in present[:3]:
+            if possible <= best[0]:
                 break
-            width = _WIDTH if needle.start.isascii() else _CJK_WIDTH
-            places = needle.spans(folded, _PLACES if len(present) > 1 else 1, skip)
-            for at, end in places:
-                near = folded[max(0, at - width // 4) : at + width * 2 // 3]
-                score = sum([other.weight for other in present if other.start in near])
-                if score > best_score:
-                    best, best_score = (at, end), score
+            width = _WIDTH if start.isascii() else _CJK_WIDTH
+            at = -1
+            for _ in range(_PLACES):
+                at, end = needle.next_span(text, at + 1)
+                if not end:
+                    break
+                near, score = text[max(0, at - width // 4) : at + width * 2 // 3], 0.0
+                for other_weight, other_start, _ in present:
+                    if other_start in near:
+                        score += other_weight
+                if score > best[0]:
+                    best = score, at, end
                     if score >= possible:
                         break
-            possible -= needle.weight
-        return best_score, best
+            possible -= weight
+        return best, len(present) < len(self._needles)

@@ -10,6 +10,7 @@ from crawler_project.search.terms import is_cjk
 NOTHING = Query.empty_query()
 EVERYTHING = Query.all_query()
 _MUST, _SHOULD, _MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
+_ANY_PAGE = _MUST, Query.const_score_query(EVERYTHING, 0)
 
 
 def term(field: str, text: str | int, schema: Schema = PAGES) -> Query:
@@ -37,10 +38,16 @@ def any_of(queries: Sequence[Query]) -> Query:
 def all_of(queries: Sequence[Query], excluded: Sequence[Query] = (), optional: Sequence[Query] = ()) -> Query:
     if len(queries) == 1 and not excluded and not optional:
         return queries[0]
-    clauses = [(_MUST, query) for query in queries or [unscored(EVERYTHING)]]
+    clauses = [(_MUST, query) for query in queries] or [_ANY_PAGE]
     return Query.boolean_query(
         clauses + [(_MUST_NOT, query) for query in excluded] + [(_SHOULD, query) for query in optional]
     )
+
+
+def scored_by(candidates: Query, parts: Sequence[Query]) -> Query:
+    """Wrapped so, each part skips from candidate to candidate. As plain optional clauses, they would score every page."""
+    wrapped = [(_MUST, Query.boolean_query([_ANY_PAGE, (_SHOULD, part)])) for part in parts]
+    return Query.boolean_query([(_MUST, candidates), *wrapped])
 
 
 def pairs(run: str) -> list[str]:

@@ -15,7 +15,7 @@ from crawler_project.model import Page
 from crawler_project.search import signals
 from crawler_project.search.filters import DAY
 from crawler_project.search.matching import Plan
-from crawler_project.search.queries import all_of, boosted
+from crawler_project.search.queries import boosted, scored_by
 
 WEIGHTS = {
     # Of BM25 scores.
@@ -33,7 +33,6 @@ WEIGHTS = {
     "feedback": 0.4,
     # Of qualities, which run from 0 to 1: the share by which each can raise a score.
     "whole_title": 0.5,
-    "substance": 0.4,
     "pagerank": 0.1,
     "article": 1.0,
     "freshness": 2.0,
@@ -60,7 +59,7 @@ class Window:
             if parts and WEIGHTS[name]
         }
         every = [part for parts in self._signals.values() for part in parts]
-        self._hits = plan.view.best(all_of([candidates], optional=every), size)[1]
+        self._hits = plan.view.best(scored_by(candidates, every), size)[1]
         self._ids = plan.view.values("id", self._hits)
 
     def ranked(self, anchors: dict[int, float], read: Callable[[int], Page | None], explain: bool) -> list[Ranked]:
@@ -88,13 +87,9 @@ class Window:
     def _qualities(self) -> dict[str, list[float]]:
         view, hits = self._plan.view, self._hits
         title = name_key([token for wording in self._plan.wordings for token in wording.tokens])
-        qualities: dict[str, list[float]] = {
-            "whole_title": [key == title for key in view.values("title_key", hits)],
-            # BM25 is too hard on long pages.
-            "substance": [
-                math.log(1 + length / 400) / 3 if length < 7600 else 1 for length in view.values("length", hits)
-            ],
-        }
+        qualities: dict[str, list[float]] = {}
+        if title in (titles := view.values("title_key", hits)):
+            qualities["whole_title"] = [key == title for key in titles]
         if ranks := view.pageranks(self._ids):
             qualities["pagerank"] = [1 - 2 / (2 + math.log(rank)) for rank in ranks]
         if self._plan.wants_new:
@@ -110,7 +105,7 @@ class Window:
         return self._scores([query]) if (query := signals.feedback(self._plan, best)) else {}
 
     def _scores(self, parts: list[Query]) -> dict[int, float]:
-        hits = self._plan.view.best(all_of([self._candidates], optional=parts), self._size)[1]
+        hits = self._plan.view.best(scored_by(self._candidates, parts), self._size)[1]
         return dict(zip(self._plan.view.values("id", hits), [score for score, _ in hits], strict=True))
 
 

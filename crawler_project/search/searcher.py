@@ -14,6 +14,7 @@ from crawler_project.index.layout import Generation, IndexFailure, index_errors
 from crawler_project.index.schema import DUPLICATE
 from crawler_project.search import completion, facets, queries, spelling, vectors
 from crawler_project.search.curation import Curation
+from crawler_project.search.filters import chosen_filters
 from crawler_project.search.finding import Finding
 from crawler_project.search.hits import Reader, needles_of
 from crawler_project.search.marking import mark
@@ -57,7 +58,7 @@ class Searcher:
         """An empty `q` lists what the filters leave, or nothing if there are none."""
         if not (0 <= request.limit <= MAX_LIMIT and 0 <= request.offset <= MAX_OFFSET):
             raise BadInput(f"`limit` must be from 0 to {MAX_LIMIT}, and `offset` from 0 to {MAX_OFFSET}")
-        tree = parse(request.q)
+        tree, chosen = parse(request.q), chosen_filters(request)
         with self._reading() as (db, view):
             if view is None:
                 return Results(total=0, hits=[])
@@ -65,7 +66,7 @@ class Searcher:
             plan, reader = Plan(tree, view, lexicon, private), Reader(view, Pages(db), private)
             if request.duplicates_of is not None:
                 return _duplicates(request, request.duplicates_of, db, plan, reader)
-            found = Finding(request, plan, reader, _leaders(db, pins.get("".join(plan.loose.tokens), [])))
+            found = Finding(request, chosen, plan, reader, _leaders(db, pins.get("".join(plan.loose.tokens), [])))
             hits = reader.hits(found.ranked[request.offset : request.offset + request.limit], plan)
             results = Results(total=found.total, hits=hits, correction=spelling.correction(request.q, plan, reader))
             if request.facets:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from tantivy import Query
 
 from crawler_project.index.schema import ANCHORS
+from crawler_project.index.stop_words import ENGLISH
 from crawler_project.model import Page
 from crawler_project.search import queries
 from crawler_project.search.matching import MAX_TERMS, Plan
@@ -26,7 +27,9 @@ def text_signals(plan: Plan) -> dict[str, list[Query]]:
         repeats.update(wording.words)
         runs += filter(is_cjk, wording.tokens)
         near += pairwise(each.tokens[0] for each in wording.terms if each.stem)
-        adjacent += [pair for pair in pairwise(wording.tokens) if not is_cjk(pair[0]) and not is_cjk(pair[1])]
+        adjacent += [
+            pair for pair in pairwise(wording.tokens) if not any(map(is_cjk, pair)) and not ENGLISH.issuperset(pair)
+        ]
         # A shorter one is a single term, or is among the adjacent pairs.
         whole += [wording.tokens] if not plan.is_long and len(queries.exact_terms(wording.tokens)) > 2 else []
         addresses += [boosted(wording.address, 10)] if wording.address else []

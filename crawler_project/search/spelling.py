@@ -26,7 +26,8 @@ def correction(query: str, plan: Plan, reader: Reader) -> str | None:
     corrected = query
     for wrong, right in fixes:
         folded = Folded(corrected)
-        for start, end in Needle(Term((wrong,))).spans(folded.text, 1):
+        start, end = Needle(Term((wrong,))).next_span(folded.text)
+        if end:
             start, end = folded.original_span(start, end)
             corrected = corrected[:start] + speller.as_pages_write(right) + corrected[end:]
     return corrected if corrected != query else None

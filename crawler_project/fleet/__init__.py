@@ -1,0 +1,1 @@
+"""Crawling with many machines: leases go to workers through Redis, and outcomes come back."""

@@ -11,7 +11,8 @@ def to_html(marked: Marked) -> str:
     escaped = escape(text)
     if not marked.marks:
         return escaped
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in marked.marks:
         pieces += text[done:start], text[start:end]
         done = end

@@ -1,7 +1,8 @@
 """When to fetch a page again.
 
 Revisiting in proportion to the rate of change wastes fetches on pages that are stale again at once, and does worse
-than a fixed interval. So the interval grows with the square root of the time between changes.
+than a fixed interval. So the interval grows with the square root of the time between changes. For a page that changes
+too often to be kept fresh it grows again, though never to a whole day.
 """
 
 import math
@@ -12,7 +13,9 @@ from crawler_project.config import Site
 HOUR = 3600
 _PIVOT = 8 * HOUR  # a page that changes this often is fetched this often
 _LISTING_PIVOT = HOUR / 4  # a stale list page hides new pages too
+_RESTLESS = 2.5  # times the pivot: the longest interval for a page that changes more often than that
 _FIRST_GUESS = 36 * HOUR
+_MAX_CHANGES = 10  # counted at one visit, so that a page that calms down is soon noticed
 _MEMORY = 0.9  # the weight that a page's past keeps at each change
 
 
@@ -29,9 +32,17 @@ class History(NamedTuple):
     def after(self, elapsed: float, changed: bool) -> History:
         if not changed:
             return History(self.watched + elapsed, self.changes)
-        return History(self.watched * _MEMORY + elapsed, self.changes * _MEMORY + 1)
+        # A visit cannot tell one change from many, so count as many as are likely, given that there was one.
+        expected = min(elapsed / self._between_changes, _MAX_CHANGES)
+        likely = expected / -math.expm1(-expected) if expected > 0 else 1
+        return History(self.watched * _MEMORY + elapsed, self.changes * _MEMORY + likely)
+
+    @property
+    def _between_changes(self) -> float:
+        return max(self.watched, 1) / (self.changes + 0.5)
 
     def interval(self, settings: Site, is_listing: bool) -> float:
-        between_changes = self.watched / (self.changes + 0.5)
-        seconds = math.sqrt(between_changes * (_LISTING_PIVOT if is_listing else _PIVOT))
+        pivot = _LISTING_PIVOT if is_listing else _PIVOT
+        ratio = self._between_changes / pivot
+        seconds = pivot * (math.sqrt(ratio) if ratio >= 1 else min(1 / ratio, _RESTLESS))
         return min(max(seconds, settings.revisit_min_hours * HOUR), settings.revisit_max_hours * HOUR)

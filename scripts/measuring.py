@@ -52,6 +52,11 @@ def total(processes: list[psutil.Process], measure: Callable[[psutil.Process], f
     return amount
 
 
+def cpu_used(process: psutil.Process) -> float:
+    """In seconds, with that of its children that have ended."""
+    return float(sum(process.cpu_times()[:4]))
+
+
 def timed(*command: object, watch: Callable[[list[psutil.Process]], None] | None = None, **options: Any) -> Run:
     """Run a command from start to exit. `watch` is shown its processes several times a second."""
     rss = pss = 0.0
@@ -108,6 +113,10 @@ def report(measure: str, **figures: Any) -> None:
     """One JSON line, with floats to four digits."""
     rounded = {name: float(f"{value:.4g}") if isinstance(value, float) else value for name, value in figures.items()}
     print(json.dumps({"measure": measure} | rounded, ensure_ascii=False), flush=True)
+
+
+def ratios(base: dict[str, float], other: dict[str, float]) -> dict[str, float]:
+    return {name: other[name] / value for name, value in base.items()}
 
 
 def parser_for(description: str | None) -> argparse.ArgumentParser:

@@ -29,7 +29,9 @@ def find_body(outline: Outline, declared: Declared) -> Body:
     clear_false_roles(outline, voted, is_forum, headline)
     mark_unnamed_menus(outline, headline)
     roles = outline.roles()
-    voted = [vote and role < Role.COMMENTS for vote, role in zip(voted, roles, strict=True)]
+    # Where it finds little, trafilatura gives up and keeps everything.
+    distrusted = Role.COMMENTS if _own_size(lines, voted) > 3 * PROSE else Role.ASIDE
+    voted = [vote and role < distrusted for vote, role in zip(voted, roles, strict=True)]
     plain = [not role and not line.is_link for line, role in zip(lines, roles, strict=True)]
     if _own_size(lines, voted) * 4 <= _own_size(lines, plain):  # trafilatura found next to nothing
         voted = plain
@@ -103,6 +105,5 @@ def _thread(outline: Outline, body: Body, posts: Posts, headline: int | None) ->
             kept[number] = body.kept[number] or number in opening
     for block in blocks:
         kept[block.start : block.end] = [True] * (block.end - block.start)
-        for outer in block.lineage():
-            outer.role = Role.PLAIN
+    outline.make_plain(blocks)
     return Body(outline.root, kept, posts)

@@ -8,6 +8,7 @@ from crawler_project.extract.html.phrases import PROSE, SMALL_PRINT
 from crawler_project.extract.html.roles import Role
 
 NEAR_HEADLINE = 30  # lines
+_SHORT_PAGE = 15 * PROSE
 _PARTS_OF_TEXT = frozenset({"p", "ul", "ol", "li", "dl", "dt", "dd", "pre", "blockquote", *HEADINGS})
 
 
@@ -72,15 +73,20 @@ def _worth(line: Line, vote: bool, role: Role) -> float:
 
 
 def _with_headline(outline: Outline, best: Block, roles: list[Role], headline: int | None) -> Block:
-    """Widen to the block with the headline if that adds much plain text: a short page, most of it in short lines."""
-    if headline is None or headline >= best.start:
-        return best
-    outer = next(block for block in best.lineage() if block.start <= headline)
-    added = [*range(headline + 1, best.start), *range(best.end, outer.end)]
-    clutter = sum(1 for number in added if roles[number] or outline.lines[number].is_link)
-    plain = sum(outline.lines[number].size for number in added if not roles[number])
-    is_clean = headline - outer.start < 2 and clutter <= 0.2 * len(added)
-    return outer if is_clean and plain > 0.25 * outline.size(best) else best
+    """Widen to a block that the headline opens, if that adds much plain text: short pages are mostly short lines."""
+    lines = outline.lines
+    if headline is None:
+        headline = next((number for number, line in enumerate(lines) if line.block.tag == "h1" and not line.linked), -9)
+    plain = Totals([line.size * (not role and not line.is_link) for line, role in zip(lines, roles, strict=True)])
+    clutter = Totals([bool(role) or line.is_link for line, role in zip(lines, roles, strict=True)])
+    for outer in best.lineage():
+        if 0 <= headline - outer.start < 2:
+            added = plain(outer) - plain(best) - lines[headline].size * (headline < best.start)
+            added_lines = (outer.end - outer.start) - (best.end - best.start)
+            is_clean = clutter(outer) - clutter(best) <= 0.2 * added_lines or outline.size(outer) < _SHORT_PAGE
+            if is_clean and added > 0.25 * plain(best):
+                return outer
+    return best
 
 
 def _with_other_sections(outline: Outline, best: Block, gain: Totals) -> Block:

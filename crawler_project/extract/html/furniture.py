@@ -37,7 +37,7 @@ def clear_false_roles(outline: Outline, voted: list[bool], is_forum: bool, headl
         elif is_near(block, headline):
             is_most = outline.own(block) > 0.6 * outline.own(outline.root)
             if (
-                body(block) > max(0.6 * body(outline.root), 6 * PROSE * (block.role == Role.MENU))
+                body(block) > max(0.6 * body(outline.root), PROSE * (6 if block.role == Role.MENU else 1))
                 or (is_most and titles(block))
                 or (block.tag != "footer" and prose(block) == prose(outline.root) > 1)
                 or (is_forum and block.role == Role.ASIDE and block.start <= (headline or -1) < block.end)

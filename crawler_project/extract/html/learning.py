@@ -45,10 +45,12 @@ class SiteTemplates:
             return
         lesson = _Lesson(outline, body, essential)
         right = lesson.right_places()
+        has_better = any(template.place in right for template in self._trusted)
         for place, template in self._templates.items():
-            if place not in right and lesson.refutes(template):
+            if place not in right and lesson.refutes(template, has_better):
                 template.wrong += 1
-                self._until_audit = self._between_audits = _FIRST_AUDIT
+                if any(template is trusted for trusted in self._trusted):
+                    self._until_audit = self._between_audits = _FIRST_AUDIT
         for place, block in right.items():
             template = self._templates.setdefault(place, Template(place))
             template.right += 1
@@ -64,8 +66,15 @@ class SiteTemplates:
         trusted = [
             each for each in self._templates.values() if each.right >= _LESSONS + _LESSONS_PER_MISTAKE * each.wrong
         ]
-        # The most particular first: posts, then the deepest block.
+        # The most particular first: posts, then the deepest block. But not a block that is only now and then all of
+        # the body, inside one that always is.
+        trusted = [inner for inner in trusted if not any(_supersedes(outer, inner) for outer in trusted)]
         self._trusted = sorted(trusted, key=lambda template: (isinstance(template.place, tuple), -len(template.place)))
+
+
+def _supersedes(outer: Template, inner: Template) -> bool:
+    is_around = isinstance(inner.place, tuple) and inner.place[: len(outer.place)] == outer.place
+    return is_around and inner.wrong > outer.wrong and outer.right > 2 * inner.right
 
 
 class _Lesson:
@@ -95,13 +104,13 @@ class _Lesson:
                 places[path] = block
         return places
 
-    def refutes(self, template: Template) -> bool:
-        """Whether the template would have accepted this page, and read it badly."""
+    def refutes(self, template: Template, has_better: bool) -> bool:
+        """Whether the template would have read this page badly, or kept it from a better one."""
         found = {node.mem_id for node in template.find(self._outline.root.node)}
         blocks = [block for block in self._outline.blocks if block.node.mem_id in found] if found else []
         taken = sum(map(self._needed, blocks))
         if not blocks or not template.explains(taken, self.size - taken):
-            return False
+            return bool(blocks) and has_better
         return taken < 0.9 * self.size or sum(map(self._stray, blocks)) > 0.2 * self.size
 
     def teach(self, template: Template, container: Block) -> None:

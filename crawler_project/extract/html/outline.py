@@ -6,7 +6,7 @@ the text in one call, and the marks are read back. A mark starts with NUL, which
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from msgspec import Struct
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -19,6 +19,7 @@ BLOCK_TAGS = HEADINGS | {
     *("table", "caption", "tr", "td", "th", "section", "article", "main", "header", "footer", "aside", "nav"),
     *("figure", "figcaption", "form", "fieldset", "legend", "details", "summary", "dialog", "br", "hr"),
 }
+_MOST_MENUS = 30
 _NOT_TEXT = {
     *("script", "style", "title", "nav", "svg", "select", "button", "noscript", "iframe", "textarea"),
     *("video", "audio", "canvas", "rt", "rp"),
@@ -96,8 +97,11 @@ def remove_unseen(root: LexborNode, html: str) -> None:
         unseen += root.css("div[role=navigation]")
     if "display:none" in html:
         unseen += root.css('span[style*="display:none"]')
+    menus = 0
     for node in unseen:
         tag = node.tag
+        if tag in ("nav", "div") and (menus := menus + 1) > _MOST_MENUS:
+            continue  # they may be nested, and each is searched; the rest are still told by their role
         if tag == "noscript" and (parent := node.parent) and parent.tag == "body" and len(node.text()) > 500:
             continue  # the whole page, for readers without scripts
         if tag in ("nav", "div", "button") and node.css_first("p,h1,h2,h3" if tag == "button" else "p,h1"):
@@ -125,6 +129,14 @@ class Outline:
     @cached_property
     def links(self) -> Totals:
         return Totals([line.links for line in self.lines])
+
+    def make_plain(self, blocks: list[Block]) -> None:
+        """Body text is in these blocks, so nothing round them is furniture."""
+        seen = set()
+        for block in blocks:
+            for outer in takewhile(lambda outer: id(outer) not in seen, block.lineage()):
+                seen.add(id(outer))
+                outer.role = Role.PLAIN
 
     def own(self, block: Block) -> float:
         return self.size(block) - self.linked(block)

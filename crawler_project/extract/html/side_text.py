@@ -4,11 +4,14 @@ Invariant: a line is kept unless it is a link, part of a menu, or has been seen 
 stays out from a site's first page on, and other furniture from its second or third.
 """
 
+import re
+
 from crawler_project.extract.html.outline import HEADINGS, Line, size_of
 from crawler_project.extract.html.phrases import AFTER_BODY, ATTACHMENT, PROSE, SENTENCE_END, SMALL_PRINT
 from crawler_project.extract.html.reading import Other, Reading
 from crawler_project.extract.html.roles import Role
 
+_PUNCTUATION = re.compile(r"[，。！？]|\w[,.!?](?: |$)")
 _REMEMBERED_LINES = 40_000
 
 
@@ -53,7 +56,7 @@ def _is_sentence(line: str) -> bool:
 
 
 def _is_own(line: Line, role: Role, neighbours: list[Other]) -> bool:
-    if role == Role.MENU and not (line.size - line.linked > PROSE / 2 and SENTENCE_END.search(line.text)):
+    if role == Role.MENU and not (line.size - line.linked > PROSE / 2 and _PUNCTUATION.search(line.text)):
         return False
     if line.size < 3 * PROSE and SMALL_PRINT.search(line.text):
         return False

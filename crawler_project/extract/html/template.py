@@ -8,7 +8,7 @@ from crawler_project.extract.html.outline import Outline, Passage, is_links, rea
 from crawler_project.extract.html.paths import Path, follow, step_of
 from crawler_project.extract.html.phrases import ATTACHMENT, PROSE
 from crawler_project.extract.html.reading import Other, Reading
-from crawler_project.extract.html.roles import Role, role_of
+from crawler_project.extract.html.roles import role_of
 
 _FRAMES = frozenset({"div", "ul", "table", "header", "footer", "aside", "section", "main", "form", "center"})
 _GAP = "\ufdd0"  # a noncharacter: stands where something was taken out of the tree
@@ -106,9 +106,7 @@ def _read_outside(root: LexborNode, ends: list[int]) -> list[Other] | None:
     gaps = [line for line in outline.lines if line.text == _GAP]
     if len(gaps) != len(ends):
         return None
-    for gap in gaps:
-        for block in gap.block.lineage():
-            block.role = Role.PLAIN
+    outline.make_plain([gap.block for gap in gaps])
     others, at, next_end = [], 0, iter(ends)
     for line, role in zip(outline.lines, outline.roles(), strict=True):
         if line.text == _GAP:

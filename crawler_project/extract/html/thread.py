@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from crawler_project.extract.html.outline import Block, Line, Outline, Totals, size_of
 from crawler_project.extract.html.paths import step_of
@@ -116,7 +116,7 @@ def _kinds(outline: Outline) -> Posts:
 def _could_be_posts(outline: Outline, blocks: list[Block]) -> bool:
     """Not in a sidebar, and not each the summary of another page, under its own long link."""
     half = outline.size(outline.root) / 2
-    for outer in blocks[0].lineage():
+    for outer in islice(blocks[0].lineage(), 30):
         if outer.role and outline.size(outer) < half and _NOT_AROUND_POSTS.search(outer.names):
             return False
     titles = {

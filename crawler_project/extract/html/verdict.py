@@ -11,6 +11,8 @@ from functools import cache
 from html import escape
 
 from crawler_project.extract.html.outline import Block, Line, Outline
+from crawler_project.extract.html.phrases import PROSE
+from crawler_project.extract.html.roles import Role
 
 _FIRST_LINES, _LAST_LINES = 160, 40
 _MAX_DEPTH = 60
@@ -20,7 +22,7 @@ _LAYOUT = frozenset({"table", "tr", "td", "th", "form", "center", "fieldset"})
 
 
 def body_lines(outline: Outline) -> list[bool]:
-    """For each line, whether trafilatura keeps it. The middle of a long page is not shown, and passes if it is plain."""
+    """For each line, whether trafilatura keeps it. A long page's middle is not shown, and passes if plain."""
     lines = outline.lines
     shown = [True] * len(lines)
     for block in outline.blocks[1:]:
@@ -75,8 +77,10 @@ def _slim(lines: list[Line]) -> str:
 
 
 def _is_menu(outline: Outline, block: Block) -> bool:
-    size = outline.size(block)
-    return block.end - block.start > 2 and size - outline.linked(block) < min(0.1 * size, 80)
+    own = outline.own(block)
+    if block.role == Role.MENU:
+        return own < min(4 * PROSE, outline.own(outline.root) / 4)
+    return block.end - block.start > 2 and own < min(0.1 * outline.size(block), 80)
 
 
 def _tags(block: Block) -> tuple[str, str]:

@@ -11,10 +11,11 @@ from crawler_project.search.hits import Reader
 from crawler_project.search.matching import MAX_TERMS, Plan
 from crawler_project.search.model import Request
 from crawler_project.search.queries import NOTHING, all_of, any_of, term, unscored, with_ids
-from crawler_project.search.ranking import WEIGHTS, Ranked, Window
+from crawler_project.search.ranking import WEIGHTS, Ranked, Scorer
 
-WINDOW = 30
+WINDOW = 20
 _NEWEST = 20  # pages that their date alone can add to the window
+_FEW = 600  # pages with the rarest term
 _MANY = 100  # results
 _ENOUGH = 10  # results, below which a middling query is relaxed
 
@@ -28,9 +29,13 @@ class Finding:
         self._anchors = signals.named_by_anchors(plan) if WEIGHTS["anchors"] else {}
         self._added = [*pinned, *self._anchors]  # found though their own text may not match
         self._by_date = request.sort == "date" or not plan.wordings
+        self._scorer = Scorer(plan)
 
+        # Where few pages can match, scoring them all in full is quicker than two steps.
+        self._is_scored = not plan.is_long and plan.has_rare_term(_FEW)
         self._first_step(plan.relaxed() if plan.is_long else plan.strict())
         if plan.may_relax and not plan.is_long and self._unfiltered_total(_ENOUGH) < _ENOUGH:
+            self._is_scored = False
             self._first_step(plan.relaxed())
         hits, ids = self._hits, self._ids
         if self._by_date or not hits:
@@ -63,6 +68,8 @@ class Finding:
         self.matching = all_of(self._required + self._chosen, excluded)
         if self._by_date:
             self.total, self._hits = view.best(self.matching, depth, "published")
+        elif self._is_scored:
+            self.total, self._hits = view.best(self._scorer.by_text(unscored(self.matching)), max(WINDOW, depth))
         else:
             titles = [term("title", word) for wording in self._plan.wordings for word in wording.words][:MAX_TERMS]
             self.total, self._hits = view.best(all_of([self.matching], optional=titles), max(WINDOW, depth))
@@ -77,13 +84,16 @@ class Finding:
     def _second_step(self, ids: list[int], pinned: list[int]) -> list[Ranked]:
         plan, request, view = self._plan, self._request, self._view
         newest = view.values("id", view.best(self.matching, _NEWEST, "published")[1]) if plan.wants_new else []
-        wanted = {*ids, *newest}
-        candidates = with_ids(wanted)
-        if unchecked := set(self._added) - wanted:
-            allowed = all_of([with_ids(unchecked), *plan.conditions, *self._chosen], self._excluded)
-            candidates = any_of([candidates, unscored(allowed)])
-        window = Window(plan, candidates, len(wanted) + len(unchecked))
-        ranked = window.ranked(self._anchors, self._reader.page, request.explain)
+        hits, wanted = self._hits[:WINDOW], {*ids, *newest}
+        unchecked = set(self._added) - wanted if self.total > WINDOW else set()
+        if not self._is_scored or len(wanted) + len(unchecked) > len(ids):
+            candidates = with_ids(wanted)
+            if unchecked:
+                allowed = all_of([with_ids(unchecked), *plan.conditions, *self._chosen], self._excluded)
+                candidates = any_of([candidates, unscored(allowed)])
+            hits = view.best(self._scorer.by_text(candidates), len(wanted) + len(unchecked))[1]
+            ids = view.values("id", hits)
+        ranked = self._scorer.ranked(hits, ids, self._anchors, self._reader.page, request.explain)
         if similarity := vectors.RANKERS.get(request.ranker):
             words = [word for wording in plan.wordings for word in wording.words]
             for each in ranked:

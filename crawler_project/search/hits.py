@@ -1,5 +1,7 @@
 """Turns ranked ids into hits. Their text comes from the store, so a page that was just deleted is never shown."""
 
+from compression import zstd
+
 import msgspec
 from tantivy import Query
 
@@ -13,12 +15,15 @@ from crawler_project.search.passages import Chooser
 from crawler_project.search.ranking import Ranked
 from crawler_project.search.terms import Term, is_cjk
 from crawler_project.search.view import View
-from crawler_project.store.pages import Pages
+from crawler_project.store.database import Database
 
 _MAX_TITLE = 300  # characters
-_DUPLICATE_COUNTS = """
-    SELECT hit.id, count(*) FROM pages AS hit JOIN pages AS copy ON copy.group_id = hit.group_id
-    WHERE hit.id IN (SELECT value FROM json_each(?)) AND copy.group_id != copy.id GROUP BY hit.id"""
+# A long page's own row is not even read.
+_PAGE = """
+    SELECT iif(?2, NULL, (SELECT page FROM contents WHERE id = ?1)),
+        (SELECT count(*) FROM pages AS copy WHERE copy.group_id = hit.group_id AND copy.group_id != copy.id)
+    FROM pages AS hit WHERE id = ?1"""
+_decode = msgspec.msgpack.Decoder(Page).decode
 
 
 def needles_of(plan: Plan) -> list[Needle]:
@@ -41,10 +46,11 @@ def _without_title(page: Page) -> str:
 class Reader:
     """Reads the pages of one search."""
 
-    def __init__(self, view: View, store: Pages, private: bool) -> None:
+    def __init__(self, view: View, db: Database, private: bool) -> None:
         self.view = view
         self.private = private
-        self._store = store
+        self._db = db
+        self._duplicates: dict[int, int] = {}
         self._read: dict[int, Page | None] = {}
 
     def page(self, id: int) -> Page | None:
@@ -55,17 +61,20 @@ class Reader:
         return self._read[id]
 
     def _load(self, id: int) -> Page | None:
-        if id in self.view.long_pages and (outline := self._part(id, queries.term("number", 0, PASSAGES))):
-            is_stored = self._store.db.value("SELECT 1 FROM pages WHERE id = ?", id)
-            return msgspec.msgpack.decode(outline, type=Page) if is_stored else None
-        return stored.page if (stored := self._store.get(id)) else None
+        outline = self._part(id, queries.term("number", 0, PASSAGES)) if id in self.view.long_pages else None
+        if not (row := self._db.execute(_PAGE, (id, outline is not None)).fetchone()):
+            return None
+        packed, self._duplicates[id] = row
+        return _decode(outline or zstd.decompress(packed))
 
     def hits(self, ranked: list[Ranked], plan: Plan) -> list[Hit]:
         found = [(each, page) for each in ranked if (page := self.page(each.id))]
         if not found:
             return []
         needles, whole = needles_of(plan), _whole_run(plan)
-        chooser = Chooser(needles, whole, sum(plan.weights[term] for term in plan.terms))
+        chooser = Chooser(
+            [needle for needle in needles if needle.weight], whole, sum(plan.weights[term] for term in plan.terms)
+        )
         texts = []
         for each, page in found:
             passage = self._best_passage(each.id, plan) if each.id in self.view.long_pages else None
@@ -73,7 +82,6 @@ class Reader:
             snippet = chooser.passage(passage or _without_title(page), page.side_text[:LONG_TEXT], is_start)
             texts += page.title[:_MAX_TITLE], snippet
         marked = mark(texts, [Needle(Term((whole,))), *needles] if whole and len(plan.terms) > 1 else needles)
-        duplicates = self._duplicates([each.id for each, _ in found])
         has_rules = self.view.categories.has_rules
         return [
             Hit(
@@ -82,12 +90,12 @@ class Reader:
                 title=title,
                 snippet=snippet,
                 published=page.published,
-                score=round(each.score, 4),
+                score=each.score,
                 filetype=page.filetype,
                 language=page.language,
                 category=page.category or (self._category(each.id) if has_rules else ""),
                 fields=page.fields,
-                duplicates=duplicates.get(each.id, 0),
+                duplicates=self._duplicates[each.id],
                 cached=not page.noarchive,
                 private=page.private,
                 pinned=each.pinned,
@@ -99,9 +107,6 @@ class Reader:
     def _category(self, id: int) -> str:
         hits = self.view.best(queries.term("id", id), 1, "id")[1]
         return str((hits and self.view.pages.doc(hits[0][1]).get_first("category")) or "")
-
-    def _duplicates(self, ids: list[int]) -> dict[int, int]:
-        return dict(self._store.db.execute(_DUPLICATE_COUNTS, (str(ids),))) if self.view.has_duplicates else {}
 
     def _best_passage(self, id: int, plan: Plan) -> str | None:
         wanted = [each for term in plan.terms for each in (term, *term.synonyms)]

@@ -49,6 +49,11 @@ class Plan:
         is_cut = len(self.loose.terms) > 1 and " " not in self.text and any(each.is_cjk for each in self.loose.terms)
         self.may_relax = len(self.loose.terms) > 2 or self.loose.length > 3 or (is_cut and len(self.text) > 3)
 
+    def has_rare_term(self, pages: int) -> bool:
+        """Whether a loose term is on no more pages than that."""
+        least = self.view.rarity_at(pages)
+        return any(not each.synonyms and not 0 < self.weights[each] < least for each in self.loose.terms)
+
     def is_seen(self, wanted: Term) -> bool:
         """Whether a page has it. What only private pages have must look absent, or results would give it away."""
         if not self._rarity(wanted):

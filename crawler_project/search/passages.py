@@ -20,6 +20,7 @@ class Chooser:
         self._needles = needles
         self._whole = whole
         self._complete = complete - 1e-9
+        self._foreign = [needle.start for needle in needles if not needle.start.isascii()]
         self._has_case = any(needle.start != needle.start.upper() for needle in needles)
 
     def passage(self, text: str, side_text: str, is_start: bool) -> str:
@@ -45,23 +46,24 @@ class Chooser:
 
     def _best_place(self, text: str) -> _Place:
         """Lower case is nearly always folding enough to find a place, and takes far less time."""
-        if len(text) > 2 * _START and (place := self._best_in(text[:_START].lower())[0])[0] >= self._complete:
+        if len(text) > 2 * _START and (place := self._best_in(text[:_START].lower()))[0] >= self._complete:
             return place if "İ" not in text[:_START] else self._best_when_folded(text)
         rough = text.lower() if self._has_case else text
-        place, lacks_a_term = self._best_in(rough)
-        if place[0] < self._complete and lacks_a_term and not text.isascii() or len(rough) != len(text):
-            return self._best_when_folded(text)
-        return place
+        place = self._best_in(rough)
+        if place[0] >= self._complete or text.isascii():
+            return place if len(rough) == len(text) else self._best_when_folded(text)
+        is_in_doubt = place[0] < 0 or len(rough) != len(text) or not all(map(rough.__contains__, self._foreign))
+        return self._best_when_folded(text) if is_in_doubt else place
 
     def _best_when_folded(self, text: str) -> _Place:
         folded = Folded(text)
-        weight, start, end = place = self._best_in(folded.text)[0]
+        weight, start, end = place = self._best_in(folded.text)
         return (weight, *folded.original_span(start, end)) if end else place
 
-    def _best_in(self, text: str) -> tuple[_Place, bool]:
-        """Where a rare term has most of the others near it, and whether any term is nowhere."""
+    def _best_in(self, text: str) -> _Place:
+        """Where a rare term has most of the others near it."""
         if self._whole and (at := text.find(self._whole)) >= 0:
-            return (self._complete, at, at + len(self._whole)), False
+            return self._complete, at, at + len(self._whole)
         present = [(needle.weight, needle.start, needle) for needle in self._needles if needle.start in text]
         best = _NOWHERE
         possible = sum([weight for weight, _, _ in present]) - 1e-9
@@ -83,4 +85,4 @@ class Chooser:
                     if score >= possible:
                         break
             possible -= weight
-        return best, len(present) < len(self._needles)
+        return best

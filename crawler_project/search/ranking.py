@@ -5,7 +5,7 @@ A score is a weighted sum of BM25 scores, which the qualities of the page then m
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 from tantivy import Query
@@ -15,7 +15,8 @@ from crawler_project.model import Page
 from crawler_project.search import signals
 from crawler_project.search.filters import DAY
 from crawler_project.search.matching import Plan
-from crawler_project.search.queries import boosted, scored_by
+from crawler_project.search.queries import boosted, scored_by, with_ids
+from crawler_project.search.view import Hits
 
 WEIGHTS = {
     # Of BM25 scores.
@@ -40,6 +41,8 @@ WEIGHTS = {
 _FEEDBACK_PAGES = 5
 _HALF_LIFE = 30 * DAY
 
+type Read = Callable[[int], Page | None]
+
 
 class Ranked(Struct, gc=False):
     id: int
@@ -48,64 +51,59 @@ class Ranked(Struct, gc=False):
     pinned: bool = False
 
 
-class Window:
-    """At most `size` pages, which the unscored query `candidates` matches."""
-
-    def __init__(self, plan: Plan, candidates: Query, size: int) -> None:
-        self._plan, self._candidates, self._size = plan, candidates, size
+class Scorer:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
         self._signals = {
             name: [boosted(part, WEIGHTS[name]) for part in parts]
             for name, parts in signals.text_signals(plan).items()
             if parts and WEIGHTS[name]
         }
-        every = [part for parts in self._signals.values() for part in parts]
-        self._hits = plan.view.best(scored_by(candidates, every), size)[1]
-        self._ids = plan.view.values("id", self._hits)
 
-    def ranked(self, anchors: dict[int, float], read: Callable[[int], Page | None], explain: bool) -> list[Ranked]:
-        ids, scores = self._ids, [score for score, _ in self._hits]
-        added = {"anchors": anchors, "feedback": self._feedback(scores, read)}
-        parts = {name: self._scores(queries) for name, queries in self._signals.items()} if explain else {}
-        for name, by_id in added.items():
+    def by_text(self, candidates: Query) -> Query:
+        return scored_by(candidates, [part for parts in self._signals.values() for part in parts])
+
+    def ranked(self, hits: Hits, ids: list[int], anchors: dict[int, float], read: Read, explain: bool) -> list[Ranked]:
+        """`hits` were scored `by_text`."""
+        scores = [score for score, _ in hits]
+        parts = {name: self._scores(ids, queries) for name, queries in self._signals.items()} if explain else {}
+        for name, by_id in (("anchors", anchors), ("feedback", self._feedback(ids, scores, read))):
             if by_id:
                 weight = WEIGHTS[name]
                 scores = [score + weight * by_id.get(id, 0) for id, score in zip(ids, scores, strict=True)]
-                parts[name] = {id: weight * score for id, score in by_id.items()}
-        for name, qualities in self._qualities().items():
+                parts[name] = {id: weight * score for id, score in by_id.items()} if explain else {}
+        for name, qualities in self._qualities(hits, ids):
             weight, before = WEIGHTS[name], scores
             scores = [score * (1 + weight * quality) for score, quality in zip(scores, qualities, strict=True)]
             if explain:
                 parts[name] = {id: score - was for id, score, was in zip(ids, scores, before, strict=True)}
         # Rounded, so that equal pages come in the same order however the index was built.
-        ranked = [
-            Ranked(id, -score) for score, id in sorted(zip([round(-each, 4) for each in scores], ids, strict=True))
-        ]
+        order = sorted(zip([-int(score * 1e4 + 0.5) for score in scores], ids, strict=True))
+        ranked = [Ranked(id, -score / 1e4) for score, id in order]
         for each in ranked if explain else ():
             each.parts = {name: round(part, 4) for name, by_id in parts.items() if (part := by_id.get(each.id))}
         return ranked
 
-    def _qualities(self) -> dict[str, list[float]]:
-        view, hits = self._plan.view, self._hits
+    def _qualities(self, hits: Hits, ids: list[int]) -> Iterator[tuple[str, Sequence[float]]]:
+        view = self._plan.view
         title = name_key([token for wording in self._plan.wordings for token in wording.tokens])
-        qualities: dict[str, list[float]] = {}
         if title in (titles := view.values("title_key", hits)):
-            qualities["whole_title"] = [key == title for key in titles]
-        if ranks := view.pageranks(self._ids):
-            qualities["pagerank"] = [1 - 2 / (2 + math.log(rank)) for rank in ranks]
+            yield "whole_title", [key == title for key in titles]
+        if ranks := view.pageranks(ids):
+            yield "pagerank", [1 - 2 / (2 + math.log(rank)) for rank in ranks]
         if self._plan.wants_new:
-            qualities["freshness"] = _freshness(view.values("published", hits))
+            yield "freshness", _freshness(view.values("published", hits))
         if any(listings := view.values("listing", hits)):
-            qualities["article"] = [1 - listing for listing in listings]
-        return qualities
+            yield "article", [1 - listing for listing in listings]
 
-    def _feedback(self, scores: list[float], read: Callable[[int], Page | None]) -> dict[int, float]:
-        if not self._plan.is_question or len(scores) < 2 or not WEIGHTS["feedback"]:
+    def _feedback(self, ids: list[int], scores: list[float], read: Read) -> dict[int, float]:
+        if not self._plan.is_question or len(ids) < 2 or not WEIGHTS["feedback"]:
             return {}
-        best = [(read(id), score) for id, score in zip(self._ids[:_FEEDBACK_PAGES], scores, strict=False)]
-        return self._scores([query]) if (query := signals.feedback(self._plan, best)) else {}
+        best = [(read(id), score) for id, score in zip(ids[:_FEEDBACK_PAGES], scores, strict=False)]
+        return self._scores(ids, [query]) if (query := signals.feedback(self._plan, best)) else {}
 
-    def _scores(self, parts: list[Query]) -> dict[int, float]:
-        hits = self._plan.view.best(scored_by(self._candidates, parts), self._size)[1]
+    def _scores(self, ids: list[int], parts: list[Query]) -> dict[int, float]:
+        hits = self._plan.view.best(scored_by(with_ids(ids), parts), len(ids))[1]
         return dict(zip(self._plan.view.values("id", hits), [score for score, _ in hits], strict=True))
 
 

@@ -63,7 +63,7 @@ class Searcher:
             if view is None:
                 return Results(total=0, hits=[])
             lexicon, pins = self._curation(db)
-            plan, reader = Plan(tree, view, lexicon, private), Reader(view, Pages(db), private)
+            plan, reader = Plan(tree, view, lexicon, private), Reader(view, db, private)
             if request.duplicates_of is not None:
                 return _duplicates(request, request.duplicates_of, db, plan, reader)
             found = Finding(request, chosen, plan, reader, _leaders(db, pins.get("".join(plan.loose.tokens), [])))
@@ -85,7 +85,7 @@ class Searcher:
     def similar(self, id: int, limit: int = 10, *, private: bool = False) -> list[Hit] | None:
         """None if there is no such page."""
         with self._reading() as (db, view):
-            reader = Reader(view, Pages(db), private) if view and 0 <= id <= _MAX_ID else None
+            reader = Reader(view, db, private) if view and 0 <= id <= _MAX_ID else None
             if not reader or not (page := reader.page(id)):
                 return None
             view = reader.view

@@ -27,6 +27,7 @@ class View:
         self._watched = [str(folder.with_name("current")), f"{folder}/pages/meta.json", f"{folder}/links"]
         self._stamp = list(map(modified, self._watched))
         self.pages = open_index(folder / "pages").searcher()
+        self._total = self.pages.num_docs
         self.passages = open_index(folder / "passages").searcher()
         self.anchors: tantivy.Searcher | None = None
         self._ranks: Any = ()
@@ -75,8 +76,10 @@ class View:
 
     def rarity(self, field: str, term: str) -> float:
         """BM25's inverse document frequency, or 0 if no page has the term."""
-        pages = self.pages.doc_freq(field, term)
-        return math.log(1 + (max(0, self.pages.num_docs - pages) + 0.5) / (pages + 0.5)) if pages else 0
+        return self.rarity_at(pages) if (pages := self.pages.doc_freq(field, term)) else 0
+
+    def rarity_at(self, pages: int) -> float:
+        return math.log(1 + (max(0, self._total - pages) + 0.5) / (pages + 0.5))
 
     def best(self, query: Query, limit: int, order: str | None = None) -> tuple[int, Hits]:
         """How many pages match, and the first by score, or by the field `order`, with that score or field."""

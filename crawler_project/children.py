@@ -11,12 +11,12 @@ _lifeline = os.pipe()  # only this process holds the writing end, so the pipe cl
 
 
 def start(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
-    """Run a module that calls `die_with_parent`. It has its own session: Ctrl-C is the parent's to handle."""
+    """Run a module that calls `die_with_parent`. In a group of its own, as Ctrl-C is the parent's to handle."""
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
         env=os.environ | {_LIFELINE: str(_lifeline[0]), "OPENBLAS_NUM_THREADS": "1"},
         pass_fds=(_lifeline[0], *options.pop("pass_fds", ())),
-        start_new_session=True,
+        process_group=0,
         **{"stdin": subprocess.DEVNULL} | options,
     )
 

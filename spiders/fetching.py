@@ -5,6 +5,7 @@ Invariant: however a request ends, its lease gets an outcome.
 
 import asyncio
 import gc
+import logging
 import resource
 from collections.abc import Iterator
 from typing import Any, Self
@@ -51,6 +52,8 @@ class FetchingSpider(Spider):
     def _prepare_process(self) -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 10_000 if hard < 0 else min(hard, 65_536)), hard))
+        # Scrapy filters at the handler, after making a record for each page.
+        logging.getLogger("scrapy").setLevel(self.settings["LOG_LEVEL"])
         # What is loaded by now stays, and a crawl's own objects are freed by their counts.
         gc.freeze()
         gc.set_threshold(50_000)

@@ -76,8 +76,7 @@ def _separator_of(lines: list[str]) -> str:
         outside_urls = any(re.match(rf"(?!https?://\S*$).*{separator}", line, re.I) for line in lines)
         in_each = [row.count(separator) for row in rows]
         if rows and (
-            (outside_urls
-            and sum(map(bool, in_each)) * 2 >= len(rows))
+            (outside_urls and sum(map(bool, in_each)) * 2 >= len(rows))
             or (len(rows) > 1 and min(in_each) == max(in_each) > 0)
         ):
             return separator

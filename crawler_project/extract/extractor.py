@@ -51,7 +51,7 @@ class Extractor:
                 return Extracted(reason=Reason.too_large, detail=limit)
             return Extracted(links=sitemaps.listed_in(job.url, job.body, content_type))
         directives = directives_in(job.headers.get("x-robots-tag", ""))
-        filetype = filetype_of(job.url, job.headers, job.body)
+        filetype = filetype_of(job.url, job.headers, job.body, job.anchor)
         if not filetype:
             return Extracted(reason=Reason.unreadable, detail=content_type)
         if job.kind is Kind.PROBE or job.missing_look:

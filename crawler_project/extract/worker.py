@@ -25,6 +25,7 @@ def _read(source: BinaryIO) -> bytes:
 
 def main() -> None:
     die_with_parent()
+    os.nice(5)  # the one process that feeds them all must not wait for a core
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that a library that prints cannot garble the answers
     if resource.getrlimit(resource.RLIMIT_DATA)[0] == resource.RLIM_INFINITY:

@@ -75,7 +75,7 @@ class Frontier:
 
     def start(self, revisit_before: float = 0) -> None:
         """Queue the seeds, what is due, and whatever was fetched before `revisit_before`."""
-        self.db.execute("PRAGMA cache_size = -32000")
+        self.db.executescript("PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 8000")
         with self.db.transaction():
             # A request may have reached its host just before the last crawl died.
             in_flight = f"SELECT host FROM urls WHERE {SET_ASIDE} AND state = {LEASED}"

@@ -33,6 +33,9 @@ class Discovery:
         self._known: dict[str, Known] = {}
         self._older: dict[str, Known] = {}
         self._credit: defaultdict[int, list[float]] = defaultdict(lambda: [0.0, 0, RETRY_TIER])  # cash, links, tier
+        # After a dive that would take quadratic time, so there it is done only when a limit depends on it.
+        sections = (scope.config, *scope.config.site.values())
+        self._lifts_all_below = not strategy.dives or any(section.depth is not None for section in sections)
         db.create_function("strategy_priority", 4, lambda *row: strategy.priority(Candidate(*row)))
 
     def add(
@@ -134,8 +137,9 @@ class Discovery:
                 self.touched_hosts.add(host)
                 if state == KNOWN or (state == SKIPPED and reason not in ("robots", "budget")):
                     self.place(target, url, its_depth, kind)
-                step = 0 if reason == "redirect" else 1
-                pending.extend((below, its_depth + step, target) for below in self.links.targets(target))
+                if self._lifts_all_below:
+                    step = 0 if reason == "redirect" else 1
+                    pending.extend((below, its_depth + step, target) for below in self.links.targets(target))
         known: Known = self.db.execute("SELECT id, depth, host FROM urls WHERE id = ?", (id,)).fetchone()
         return known
 

@@ -227,10 +227,8 @@ class Frontier:
             if self.strategy.review(self.db, len(finished)):
                 self.intake.rank_waiting()
                 self._review_every_host()
-            self.db.executemany(
-                "UPDATE hosts SET next_at = ?, gap = ?, crawled_at = ? WHERE id = ?",
-                [(host.next_at, host.gap, now, host.id) for host in hosts],
-            )
+            for host in hosts:
+                self._save(host)
         return finished
 
     def _record(self, entry: _Open, outcome: Outcome, now: float) -> bool:
@@ -268,20 +266,24 @@ class Frontier:
         """Take back leases whose fetcher is lost. It must be past the time by which that could still make them."""
         with self.db.transaction():
             for token in tokens:
-                if (entry := self._close(token, None)) and entry.kind < Kind.ROBOTS:
+                if not (entry := self._close(token, None)):
+                    continue
+                self._save(entry.host)
+                if entry.kind < Kind.ROBOTS:
                     self._spend(entry.host, entry.ticket, -1)
                     if blame:
-                        self.queue.recover("id = ?", entry.ticket.id)
+                        self.queue.recover(f"id = ? AND state = {LEASED}", entry.ticket.id)
                     else:
                         self.queue.give_back([entry.ticket])
 
     def stop(self) -> None:
         """Queue again whatever is still out, with no attempt counted against it."""
         with self.db.transaction():
-            self.queue.give_back([entry.ticket for entry in self.open.values() if entry.kind < Kind.ROBOTS])
-            now = self.clock()
-            for host in {entry.host for entry in self.open.values()}:
-                self.db.execute("UPDATE hosts SET next_at = max(next_at, ?) WHERE id = ?", (now + host.gap, host.id))
-            self.open.clear()
-            for each in filter(None, self.hosts.values()):
-                self._empty_reserve(each)
+            self.revoke(list(self.open), blame=False)
+            for host in filter(None, self.hosts.values()):
+                self._empty_reserve(host)
+
+    def _save(self, host: Host) -> None:
+        """So that its rest holds for the next crawl too."""
+        values = host.next_at, host.gap, self.clock(), host.id
+        self.db.execute("UPDATE hosts SET next_at = ?, gap = ?, crawled_at = ? WHERE id = ?", values)

@@ -20,6 +20,7 @@ class Strategy:
     """The highest priority goes first. Among equals, the URL that was found first does."""
 
     counts_links = True  # False spares the upkeep of `cash` and `backlinks`
+    dives = False  # True if most links lead back to pages that it first reached by a long way round
 
     def priority(self, candidate: Candidate) -> float:
         raise NotImplementedError
@@ -42,6 +43,7 @@ class BreadthFirst(Strategy):
 
 class DepthFirst(Strategy):
     counts_links = False
+    dives = True
 
     def priority(self, candidate: Candidate) -> float:
         return candidate.depth

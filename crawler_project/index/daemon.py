@@ -1,9 +1,10 @@
 """The child process of `following`. It reads its settings from its input, and finishes when that ends.
 
-Invariant: the main thread does nothing slow, so that a change is searchable within two seconds. Rebuilds, link signals
-and checksums run on one other thread.
+Invariant: the main thread does nothing slow, so that a change is searchable within two seconds. Rebuilds and link
+signals run on one other thread.
 """
 
+import importlib
 import math
 import os
 import sys
@@ -26,13 +27,16 @@ from crawler_project.locks import held
 from crawler_project.store.database import open_database
 from crawler_project.store.pages import Pages
 
-_POLL = 0.1  # seconds, as are the next five
+_POLL = 0.1  # seconds, as are the next six
 _COMMIT_GAP = 1.3  # each commit makes a segment, which must be merged later
-_BULK_GAP = 5
+_BURST_GAP = 2.5
+_BULK_GAP = 10
 _QUIET = 2  # link signals are made when the store has been still for this long,
-_BUSY = 60  # or this often while it is not,
+_BUSY = 60  # or this often while it is not
 _RETRY = 30
-_REST = 10  # and take at most one part in this many of the time
+_REST = 10  # link signals take at most one part in this many of the time
+_BULK = 3000  # changes
+_PILE = 12  # small segments
 
 
 class Daemon:
@@ -48,14 +52,13 @@ class Daemon:
 
     def run(self) -> None:
         generation = indexer.serving(self.db, self.settings)
-        self._start(lambda first=generation: self._check(first))
-        while True:
+        threading.Thread(target=self._check, args=(generation,), daemon=True).start()  # the end need not wait for it
+        while not self.ending.is_set():
             self._follow(generation)
-            if self.ending.is_set():
-                break
-            generation = indexer.serving(self.db, self.settings)
-            # The latest to start wins: two processes with different settings must not rebuild in turns for ever.
-            self.settings = generation.recipe.settings
+            previous, generation = generation, indexer.serving(self.db, self.settings)
+            if generation.folder != previous.folder:
+                # The latest to start wins: two processes with different settings must not rebuild in turns for ever.
+                self.settings = generation.recipe.settings
         self.background.shutdown()
         indexer.mended(self.db, self.settings)
 
@@ -65,7 +68,7 @@ class Daemon:
         with ExitStack() as stack:
             writer = None
             while not self.ending.is_set():
-                if (current := Generation.current(self.db)) is None or current.folder != generation.folder:
+                if not self._serves(generation):
                     return
                 if is_behind := generation.cursor().revision < pages.revision():
                     self.changed_at = time.monotonic()
@@ -77,11 +80,23 @@ class Daemon:
                     writer.compact()
                 self._plan(generation)
                 self.ending.wait(0 if is_busy else _POLL)
-            while writer and writer.advance():
-                pass
-            if writer:
-                writer.commit()
-                self._start(lambda: link_signals.refresh(self.db.folder, generation))  # while merges end
+            self._finish(generation, writer)
+
+    def _finish(self, generation: Generation, writer: Writer | None) -> None:
+        """The user is waiting: use both cores, and leave merges to the next writer unless they have piled up."""
+        self._start(lambda: link_signals.refresh(self.db.folder, generation))
+        while writer and writer.advance():
+            pass
+        if writer:
+            writer.commit()
+            self.background.shutdown()
+            is_done = not indexer.needs_rebuild(self.db, generation, self.settings) and self._serves(generation)
+            if is_done and not link_signals.are_stale(self.db, generation) and generation.segment_counts()[0] < _PILE:
+                os._exit(0)
+
+    def _serves(self, generation: Generation) -> bool:
+        current = Generation.current(self.db)
+        return current is not None and current.folder == generation.folder
 
     def _write(self, writer: Writer) -> bool:
         """For a moment. True if there is more to do."""
@@ -89,7 +104,8 @@ class Daemon:
         while (is_busy := writer.advance()) and time.monotonic() < until:
             pass
         # Far behind, nothing new can be searchable soon anyway, and catching up sooner is worth more.
-        if writer.has_uncommitted and time.monotonic() > self.committed_at + (_BULK_GAP if is_busy else _COMMIT_GAP):
+        gap = _BULK_GAP if is_busy and writer.backlog > _BULK else _BURST_GAP if writer.is_crawl_burst else _COMMIT_GAP
+        if writer.has_uncommitted and time.monotonic() > self.committed_at + gap:
             self.committed_at = time.monotonic()
             writer.commit()
         return is_busy
@@ -100,7 +116,8 @@ class Daemon:
         if self.tidied_at > self.changed_at or now < self.changed_at + _QUIET or now < self.tidied_at + _BUSY:
             return False
         self.tidied_at = now
-        return generation.small_segments() > 2
+        small, every = generation.segment_counts()
+        return small > 2 or every >= 8
 
     def _take_turn(self, generation: Generation, stack: ExitStack) -> Writer | None:
         with ExitStack() as attempt:
@@ -114,6 +131,8 @@ class Daemon:
         now = time.monotonic()
         if (self.job and not self.job.done()) or now < self.retry_at:
             return
+        if "crawler_project.pagerank" not in sys.modules and link_signals.are_stale(self.db, generation):
+            importlib.import_module("crawler_project.pagerank")  # now, rather than while the user waits for the end
         is_quiet = now > self.changed_at + _QUIET
         if indexer.needs_rebuild(self.db, generation, self.settings, tidy=is_quiet):
             self._start(lambda: indexer.rebuild(self.db.folder, self.settings, instead_of=generation))

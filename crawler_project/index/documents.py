@@ -81,6 +81,7 @@ def name_of(title: str) -> list[str]:
     return tokens(folded[numbering.end() :] if numbering else folded)
 
 
+@lru_cache(maxsize=20_000)
 def completion_key(text: str) -> str:
     return " ".join(fold(text).split())
 

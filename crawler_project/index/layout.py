@@ -147,9 +147,10 @@ class Generation:
     def _segments(self) -> list[dict[str, Any]]:
         return list(json.loads((self.folder / "pages/meta.json").read_bytes())["segments"])
 
-    def small_segments(self) -> int:
-        """How many are at the lowest level of tantivy's merge policy."""
-        return sum(segment["max_doc"] <= 10_000 for segment in self._segments())
+    def segment_counts(self) -> tuple[int, int]:
+        """How many are at the lowest level of tantivy's merge policy, and how many there are."""
+        segments = self._segments()
+        return sum(segment["max_doc"] <= 10_000 for segment in segments), len(segments)
 
     def is_bloated(self) -> bool:
         """tantivy frees a replaced page only when it merges its segment, which a large one may wait for for ever."""

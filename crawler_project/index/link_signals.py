@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -18,6 +19,7 @@ from crawler_project.index.schema import ANCHORS, PAGES, PRIVATE, create_index, 
 from crawler_project.locks import held
 from crawler_project.store.database import Database, open_database
 from crawler_project.store.links import Links
+from crawler_project.store.pages import Pages
 
 _TEXTS_PER_PAGE = 12
 _MAX_TEXT = 100
@@ -41,13 +43,9 @@ def refresh(data: Path, generation: Generation) -> None:
     with held(generation.folder / "links.lock"), closing(open_database(data)) as db:
         if not are_stale(db, generation):
             return
-        cursor = generation.cursor()
-        private = _private_ids(generation)
-        db.execute("BEGIN")  # one view of the store for all that follows
-        # Whether these pages are private is not known yet, so their anchors wait for the next time.
-        waiting = {id for (id,) in db.execute("SELECT page_id FROM revisions WHERE revision > ?", (cursor.revision,))}
-        folder = generation.folder / f"links-{0 if waiting else db.recall('links_version')}-{secrets.token_hex(4)}"
-        public = {id for (id,) in db.execute("SELECT id FROM pages")} - private - waiting
+        private = _private_ids(db, generation)
+        folder = generation.folder / f"links-{db.recall('links_version')}-{secrets.token_hex(4)}"
+        public = {id for (id,) in db.execute("SELECT id FROM pages")} - private
         writer = create_index(ANCHORS, folder).writer(30_000_000, 1)
         for document in _anchor_documents(db, public, private, generation.recipe.settings.analyser):
             writer.add_document(document)
@@ -59,15 +57,25 @@ def refresh(data: Path, generation: Generation) -> None:
             shutil.rmtree(old)
 
 
-def _private_ids(generation: Generation) -> set[int]:
+def _private_ids(db: Database, generation: Generation) -> set[int]:
+    """From the index, and from the store for what is not indexed yet. This begins one view of the store for the caller."""
+    revision = generation.cursor().revision
     searcher = open_index(generation.folder / "pages").searcher()
     found = searcher.search(Query.term_query(PAGES, "tag", PRIVATE), 1 + searcher.doc_freq("tag", PRIVATE), False, "id")
-    return {id for id, _ in found.hits}
+    private = {id for id, _ in found.hits}
+    db.execute("BEGIN")
+    while changes := Pages(db).changes(revision, 32):
+        revision = changes[-1].revision
+        private -= {change.id for change in changes}
+        private |= {change.id for change in changes if change.stored and change.stored.page.private}
+    return private
 
 
 def _anchor_documents(db: Database, public: set[int], private: set[int], analyser: Analyser) -> Iterator[Document]:
     db.execute("CREATE TEMP TABLE anchors (target, text, links)")
     counts: Counter[tuple[int, str]] = Counter()
+
+    analysed = lru_cache(10_000)(lambda text: (analyser.words(text), "".join(name_of(text))))
 
     def spill() -> None:
         rows = ((target, text, links) for (target, text), links in counts.items() if 1 < len(text) <= _MAX_TEXT)
@@ -87,7 +95,7 @@ def _anchor_documents(db: Database, public: set[int], private: set[int], analyse
         document = Document()
         document.add_integer("id", id)
         for _, text, count in list(rows)[:_TEXTS_PER_PAGE]:
-            words, name = analyser.words(text), "".join(name_of(text))
+            words, name = analysed(text)
             for _ in range(min(4, count.bit_length())):
                 document.add_text("words", words)
                 document.add_text("name", name)

@@ -9,10 +9,11 @@ from crawler_project.index.schema import LONG_TEXT, open_index
 from crawler_project.store.database import Database
 from crawler_project.store.pages import Change, Pages
 
-_HEAP = 80_000_000
+_HEAP = 50_000_000
 _MERGED_AT = 8
+_BURST = 200  # pages
 _BATCH = 32  # pages read at once; each may be megabytes
-_MAX_UNCOMMITTED = 50_000_000  # characters: bounds tantivy's queue, and the work that a crash can undo
+_MAX_UNCOMMITTED = 250_000_000  # bytes of prepared text: bounds tantivy's queue, and the work that a crash can undo
 
 
 class Writer:
@@ -29,6 +30,7 @@ class Writer:
 
     def _reset(self) -> None:
         self._uncommitted = 0
+        self._has_edits = False
         self._added: set[int] = set()
         self._long: set[int] = set()
         self._index.reload()
@@ -39,6 +41,15 @@ class Writer:
     @property
     def has_uncommitted(self) -> bool:
         return self.cursor != self._committed or bool(self._added)
+
+    @property
+    def backlog(self) -> int:
+        return self._pages.revision() - self.cursor.revision
+
+    @property
+    def is_crawl_burst(self) -> bool:
+        """Whether what waits for a commit is many pages, all from a crawl."""
+        return len(self._added) > _BURST and not self._has_edits
 
     def advance(self) -> bool:
         """Take in some changes. False if there were none."""
@@ -58,12 +69,13 @@ class Writer:
             self._writer.delete_documents_by_term("id", id)
         if id in self._long or self._indexed_passages.doc_freq("id", id):
             self._writer_of_passages(id).delete_documents_by_term("id", id)
+        self._has_edits |= stored is None or stored.source == "user"
         if stored is None:
             return
         category = self._categories.of_page(stored.page)
         self._writer.add_document(page_document(stored, category, self.generation.recipe.settings.analyser))
         self._added.add(id)
-        self._uncommitted += 200 + len(stored.page.text)
+        self._uncommitted += 1000 + len(stored.page.text) * (14 if stored.page.language in ("zh", "ja", "ko") else 2)
         if len(stored.page.text) > LONG_TEXT:
             for document in passage_documents(stored):
                 self._writer_of_passages(id).add_document(document)
@@ -87,11 +99,12 @@ class Writer:
         """Merge the small segments, as a search pays for each. tantivy merges only when it has eight of them, so make
         up the number by indexing a few pages again."""
         self.commit()
-        wanted = _MERGED_AT - self.generation.small_segments()
+        small = self.generation.segment_counts()[0]
+        wanted = max(1, _MERGED_AT - small) if small > 2 else 1  # any commit restarts the merges that an exit cut short
         oldest = [
             each for each in self._pages.changes(0, _BATCH) if each.stored and each.revision <= self.cursor.revision
         ]
-        for change in oldest[: max(0, wanted)]:
+        for change in oldest[:wanted]:
             self._apply(change)
             self.commit()
 

@@ -13,7 +13,7 @@ from crawler_project.search.model import Request
 from crawler_project.search.queries import NOTHING, all_of, any_of, term, unscored, with_ids
 from crawler_project.search.ranking import WEIGHTS, Ranked, Scorer
 
-WINDOW = 20
+WINDOW = 25
 _NEWEST = 20  # pages that their date alone can add to the window
 _FEW = 600  # pages with the rarest term
 _MANY = 100  # results

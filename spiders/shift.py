@@ -96,5 +96,5 @@ class ShiftHandler(DownloadHandler):
         return shift
 
     @property
-    def _client(self) -> Client:  # type: ignore[override]
+    def _client(self) -> Client:
         return self._shift.client(self._room)

@@ -56,6 +56,8 @@ class _Dispatcher:
         try:
             self.members.save_roster()
             tell(f"Waiting for workers on Redis at {self.connection.place}.")
+            if self.members.roster.is_waiting:
+                tell("Fetching starts once the last run's workers have answered, or `worker_timeout` has passed.")
             await streams.until_one_ends(self._coordinate, self._listen, self._speak, self._keep_house)
         except Exception as error:
             self.coordinator.failure = error

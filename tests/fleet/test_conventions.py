@@ -126,3 +126,8 @@ def test_a_malformed_redis_url_is_refused_without_being_quoted(url, capsys):
     message = capsys.readouterr().err
     assert "is not like redis://" in message
     assert "hush" not in message
+
+
+def test_a_worker_can_be_told_to_exit_when_idle(fleet):
+    worker = fleet.worker("--name", "nothing", "--max-idle", 1)
+    assert worker.wait(60) == 0, worker.output

@@ -22,6 +22,7 @@ EDGE = 200  # characters at each end of a text where credit lines are found
 
 _HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_HAN}]|[^\W{_HAN}]+[+#]*")
+_HAN_WORD = re.compile(rf"[{_HAN}]{{2}}")
 _CLAUSE = re.compile(r"[^\n，。；！？,.;!?]+")
 _SITE_SUFFIX = re.compile(r"(?: [-–—] |[|_｜]).{1,30}$")
 _CREDIT = re.compile(
@@ -108,6 +109,9 @@ def _is_same_text(one: str, other: str, is_notice: bool, may_reword: bool) -> bo
                 reworded += min(map(len, swap))
                 added += abs(len(swap[0]) - len(swap[1]))
     if insertions > 2 + size // 1000:  # two lists that share most of their items
+        return False
+    # Chinese has no capitals to mark a place or a rare name, so a lone word that became another may be one.
+    if len(swaps) < EDITS_PER_FACT and any(all(map(_HAN_WORD.match, swap)) for swap in swaps):
         return False
     return facts * EDITS_PER_FACT <= len(swaps) and added <= size * MAX_ADDED and reworded <= size * MAX_REWORDED
 

@@ -83,10 +83,11 @@ def test_a_copy_is_grouped_with_its_original(pages, case):
     [
         (chinese, "现任命{}为办公室主任。", ["王伟", "李伟", "王芳", "王伟芳", "欧阳娜"]),
         (chinese, "\n请于{}前点击链接报名\n", ["3月5日", "3月6日", "三月十日", "三月十二日"]),
+        (chinese, "考试在{}校区举行。", ["北京", "深圳", "珠海"]),
         (english, " We have appointed {} as editor. ", ["Ann Lee", "Lee Wong", "Anne Lee"]),
         (english, " Applications close on {}. ", ["5 March", "5 May", "6 May"]),
     ],
-    ids=["names", "dates", "English names", "English dates"],
+    ids=["names", "dates", "places", "English names", "English dates"],
 )
 def test_notices_that_differ_in_a_name_or_a_date_stay_apart_but_their_mirrors_do_not(
     pages, make, wording, values, sentences

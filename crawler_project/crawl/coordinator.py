@@ -16,7 +16,6 @@ from crawler_project.crawl.runs import RunRecord, RunState, crawl_lock
 from crawler_project.crawl.seeds import seeds_of
 from crawler_project.crawl.summary import emptiness, summary
 from crawler_project.errors import BadInput, ZhuwangError
-from crawler_project.frontier import removals
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.messages import Lease, Outcome
 from crawler_project.frontier.scope import Seed
@@ -140,7 +139,7 @@ class Coordinator:
             self._commit()
             self.frontier.stop()
             if self.is_complete:
-                self.progress.activity.removed = removals.settle(self.db)
+                self.progress.activity.removed = self.frontier.settle_removals()
             self._indexing.close()
             self.progress.end()
             failure = emptiness(self.frontier, self.progress) if self.is_complete else ""

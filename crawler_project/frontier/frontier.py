@@ -283,6 +283,10 @@ class Frontier:
             for host in filter(None, self.hosts.values()):
                 self._empty_reserve(host)
 
+    def settle_removals(self) -> int:
+        hosts = filter(None, self.hosts.values())
+        return removals.settle(self.db, {host.site for host in hosts if host.has_lost_pages and not host.has_answered})
+
     def _save(self, host: Host) -> None:
         """So that its rest holds for the next crawl too."""
         values = host.next_at, host.gap, self.clock(), host.id

@@ -57,6 +57,8 @@ class Host:
         self.troubles: dict[str, Refusal] = {}  # by origin; "" stands for all of them
         self.missing_look: bytes | None = None  # None until it is probed
         self.is_preparing = False  # robots.txt or the probe is on its way
+        self.has_answered = False  # with a page, in this crawl
+        self.has_lost_pages = False
         self.is_put_off = False
         self.budget: int | None = None
         self.turn = 0  # only the latest entry in the schedule counts

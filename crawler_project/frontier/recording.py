@@ -90,8 +90,14 @@ class Recorder:
         is_evidence = outcome.reason in (Reason.gone, Reason.noindex) or (
             outcome.reason is Reason.redirect and outcome.status in _PERMANENT
         )
+        host.has_answered |= outcome.reason is None and ticket.kind < Kind.SITEMAP
         if ticket.is_stored and is_evidence:
             removals.propose(self.db, ticket.id)
+            if outcome.reason is Reason.gone and not host.has_lost_pages:
+                host.has_lost_pages = True
+                # Few pages may be due in one crawl, so ask for another to tell a lost page from a broken site.
+                if not host.has_answered and (witness := removals.witness(self.db, host.site)):
+                    self._queue_again([(witness, 0, host.id)])
         elif ticket.is_stored and outcome.reason is None:
             removals.withdraw(self.db, ticket.id)
         if outcome.page is None:

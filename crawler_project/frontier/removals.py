@@ -20,20 +20,30 @@ class HeldRemoval(Struct):
 
 
 def propose(db: Database, id: int) -> None:
-    db.execute("INSERT OR IGNORE INTO removals SELECT id, site, 0 FROM pages WHERE id = ? AND source = 'crawl'", (id,))
+    db.execute("REPLACE INTO removals SELECT id, site, 0 FROM pages WHERE id = ? AND source = 'crawl'", (id,))
 
 
 def withdraw(db: Database, id: int) -> None:
     db.execute("DELETE FROM removals WHERE id = ?", (id,))
 
 
-def settle(db: Database) -> int:
-    """Remove or hold each site's proposed removals. Returns how many pages went."""
+def witness(db: Database, site: str) -> int | None:
+    """The site's oldest page with nothing against it, which is most often its home page."""
+    query = "SELECT min(id) FROM pages WHERE site = ? AND source = 'crawl' AND id NOT IN (SELECT id FROM removals)"
+    id: int | None = db.value(query, site)
+    return id
+
+
+def settle(db: Database, broken: set[str]) -> int:
+    """Remove or hold each site's proposed removals, and count those that went. `broken` sites gave only 404s."""
     removed = 0
     with db.transaction():
-        for site, count in db.execute("SELECT site, count(*) FROM removals GROUP BY site").fetchall():
+        # A site that has given no new evidence stays as it is.
+        for site, count in db.execute(
+            "SELECT site, count(*) FROM removals GROUP BY site HAVING NOT min(is_held)"
+        ).fetchall():
             stored = db.value("SELECT count(*) FROM pages WHERE site = ? AND source = 'crawl'", site)
-            if count > FEW and count > stored * MAX_SHARE:
+            if count > max(FEW, stored * MAX_SHARE) or (site in broken and stored > FEW):
                 db.execute("UPDATE removals SET is_held = 1 WHERE site = ?", (site,))
             else:
                 removed += _remove(db, "site = ?", site)

@@ -137,3 +137,16 @@ def test_only_the_sites_that_the_user_named_may_have_private_addresses(simulate)
             assert lease.kind in (Kind.PAGE, Kind.ROBOTS, Kind.PROBE)
             crawl.frontier.commit([crawl.outcome(lease)])
     assert named == {"a.test": {True}, "b.test": {False}, "a.test:81": {False}}
+
+
+def test_a_broken_site_is_not_removed_a_few_due_pages_at_a_time(simulate):
+    urls = [f"{HOME}{number}" for number in range(30)]
+    healthy = {HOME: urls} | {url: [] for url in urls}
+    crawl = simulate(healthy, [HOME])
+    crawl.run()
+    for url, web, stored in ((urls[0], {}, 31), (urls[1], {}, 31), (urls[2], healthy | {urls[2]: None}, 30)):
+        crawl.db.execute("UPDATE visits SET due_at = 0 WHERE id = (SELECT id FROM urls WHERE url = ?)", (url,))
+        crawl.web = web
+        crawl.restart().run()
+        crawl.frontier.settle_removals()
+        assert Pages(crawl.db).count() == stored

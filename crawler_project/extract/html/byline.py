@@ -86,7 +86,8 @@ def _shown(declared: Declared, reading: Reading, around: Head, title: str, day_f
     """Each date that may be the page's, with how sure that is and how near the headline it stands."""
     head = around[0]
     lines, after = reading.body.lines[:_FIRST_POST], reading.below()[:_NEAR]
-    tail = reading.body.lines[-4:] + after
+    ending = reading.body.lines[-4:]
+    tail = ending[ending.index(title) + 1 if title in ending else 0 :] + after
     if _HAS_YEAR.search(" ".join([line for line in head if len(line) <= _LONGEST_BYLINE])) or declared.times:
         yield from _near_headline(declared, reading, around, title, day_first)
     # On a page of several posts, the first one's date is the page's.

@@ -19,8 +19,8 @@ def find_headline(outline: Outline, title: str) -> int | None:
         (line.block.tag in HEADINGS, not line.linked, line.block.tag == "h1", len(line.text), -number)
         for number, line in enumerate(outline.lines)
         if len(line.text) <= len(title) + 1
-        and (line.size > 10 or line.block.tag == "h1")
-        and (len(line.text) > 0.3 * len(title) or line.size > 20)
+        and (line.size > 10 or line.block.tag in HEADINGS)
+        and (len(line.text) > 0.3 * len(title) or line.size > 20 or line.block.tag == "h1")
         and (text := line.text.casefold().rstrip("¶#")) in title
         and title.find(text) < len(title) / 3  # the end is the site's name
     ]
@@ -44,7 +44,7 @@ def find_container(outline: Outline, voted: list[bool], roles: list[Role], headl
     while best.parent and best.tag in _PARTS_OF_TEXT:
         best = best.parent
     gain = Totals([line.size * (vote and not line.is_link) for line, vote in zip(outline.lines, voted, strict=True)])
-    return _with_headline(outline, _with_other_sections(outline, best, gain), roles, headline)
+    return _with_headline(outline, _with_other_sections(outline, best, gain), roles, gain, headline)
 
 
 def _nearness(block: Block, headline: int | None) -> float:
@@ -62,6 +62,8 @@ def _worth(line: Line, vote: bool, role: Role) -> float:
         return -min(line.size, 30)
     if line.size < 6 * PROSE and line.block.tag != "pre" and SMALL_PRINT.search(line.text):
         return -min(line.size, 60)
+    if not vote and line.block.tag in HEADINGS:
+        return -2
     if not vote:
         return (
             line.size / 10
@@ -72,7 +74,7 @@ def _worth(line: Line, vote: bool, role: Role) -> float:
     return (own if own > PROSE or line.block.tag in HEADINGS else own / 3) - line.linked / 2
 
 
-def _with_headline(outline: Outline, best: Block, roles: list[Role], headline: int | None) -> Block:
+def _with_headline(outline: Outline, best: Block, roles: list[Role], gain: Totals, headline: int | None) -> Block:
     """Widen to a block that the headline opens, if that adds much plain text: short pages are mostly short lines."""
     lines = outline.lines
     if headline is None:
@@ -84,7 +86,7 @@ def _with_headline(outline: Outline, best: Block, roles: list[Role], headline: i
             added = plain(outer) - plain(best) - lines[headline].size * (headline < best.start)
             added_lines = (outer.end - outer.start) - (best.end - best.start)
             is_clean = clutter(outer) - clutter(best) <= 0.2 * added_lines or outline.size(outer) < _SHORT_PAGE
-            if is_clean and added > 0.25 * plain(best):
+            if (is_clean and added > 0.25 * plain(best)) or gain(outer) > 1.5 * gain(best):
                 return outer
     return best
 

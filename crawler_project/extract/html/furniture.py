@@ -28,17 +28,21 @@ def clear_false_roles(outline: Outline, voted: list[bool], is_forum: bool, headl
     prose = Totals(
         [line.size - line.linked > PROSE and not SMALL_PRINT.search(line.text[:300]) for line in outline.lines]
     )
-    mains = [block for block in outline.blocks if block.tag == "main"][:1]
+    mains = [block for block in outline.blocks if block.tag == "main" or block.names.endswith(" main")][:1]
+    texts = {
+        id(line.block.parent) for line, vote in zip(outline.lines, voted, strict=True) if vote and line.size > PROSE
+    }
     for block in outline.blocks:
         if not block.role:
             continue
-        if (is_forum and block.role == Role.COMMENTS) or _is_inset(outline, block, voted):
+        if (is_forum and block.role == Role.COMMENTS) or (id(block.parent) in texts and _is_inset(outline, block)):
             block.role = Role.PLAIN
         elif is_near(block, headline):
             is_most = outline.own(block) > 0.6 * outline.own(outline.root)
             if (
                 body(block) > max(0.6 * body(outline.root), PROSE * (6 if block.role == Role.MENU else 1))
                 or (is_most and titles(block))
+                or (headline is not None and _opens_text(outline, block, headline))
                 or (block.tag != "footer" and prose(block) == prose(outline.root) > 1)
                 or (is_forum and block.role == Role.ASIDE and block.start <= (headline or -1) < block.end)
                 or any(map(block.holds, mains))
@@ -46,13 +50,17 @@ def clear_false_roles(outline: Outline, voted: list[bool], is_forum: bool, headl
                 block.role = Role.PLAIN
 
 
-def _is_inset(outline: Outline, block: Block, voted: list[bool]) -> bool:
-    """A "sidebar" of prose that stands among the body's own paragraphs, as in a book."""
-    if "sidebar" not in block.names or not block.start or outline.linked(block) > 0.2 * outline.size(block):
+def _is_inset(outline: Outline, block: Block) -> bool:
+    """A "sidebar" of prose is part of the text if it stands among its paragraphs, as in a book."""
+    return "sidebar" in block.names and outline.linked(block) <= 0.2 * outline.size(block)
+
+
+def _opens_text(outline: Outline, block: Block, headline: int) -> bool:
+    """The block holds the headline, and a sentence soon after it."""
+    if not block.start <= headline < block.end or outline.lines[headline].block.tag not in HEADINGS:
         return False
-    if outline.lines[block.start - 1].block.parent is block.parent:
-        return voted[block.start - 1]
-    return block.end < len(voted) and voted[block.end] and outline.lines[block.end].block.parent is block.parent
+    below = outline.lines[headline + 1 : min(block.end, headline + 5)]
+    return any(line.size > 30 and not line.is_link and SENTENCE_END.search(line.text) for line in below)
 
 
 def mark_unnamed_menus(outline: Outline, headline: int | None) -> None:

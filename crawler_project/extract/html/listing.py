@@ -1,7 +1,7 @@
 """Tells pages that list other pages from pages with text of their own."""
 
 from crawler_project.extract.html.container import is_near
-from crawler_project.extract.html.outline import Block, Line, Outline, Totals, size_of
+from crawler_project.extract.html.outline import HEADINGS, Block, Line, Outline, Totals, size_of
 from crawler_project.extract.html.phrases import AFTER_BODY, PROSE, SENTENCE_END, SMALL_PRINT, STAMP
 from crawler_project.extract.html.roles import Role
 
@@ -67,7 +67,10 @@ def main_list(
         return best  # the sentences are beside the list
     before = lines[max(0, first - 4) : first]
     is_notice = any(AFTER_BODY.fullmatch(line.text) or STAMP.search(line.text) for line in before)
-    return best if container.start < first <= container.end + 2 and not is_notice else None
+    is_headed = (
+        prose < PROSE / 2 and first > container.start and any(line.block.tag in HEADINGS for line in before[-2:])
+    )
+    return best if (is_headed or container.start < first <= container.end + 2) and not is_notice else None
 
 
 def _worth(line: Line, role: Role) -> float:

@@ -104,9 +104,15 @@ def remove_unseen(root: LexborNode, html: str) -> None:
             continue  # they may be nested, and each is searched; the rest are still told by their role
         if tag == "noscript" and (parent := node.parent) and parent.tag == "body" and len(node.text()) > 500:
             continue  # the whole page, for readers without scripts
-        if tag in ("nav", "div", "button") and node.css_first("p,h1,h2,h3" if tag == "button" else "p,h1"):
+        if tag in ("nav", "div", "button") and any(
+            map(_is_text, node.css("p,h1,h2,h3" if tag == "button" else "p,h1"))
+        ):
             continue  # left unclosed, or more than navigation
         node.decompose(recursive=False)
+
+
+def _is_text(node: LexborNode) -> bool:
+    return node.tag != "p" or size_of(node.text(deep=False).strip()) > 30
 
 
 class Outline:

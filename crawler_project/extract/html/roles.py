@@ -48,9 +48,16 @@ def role_of(node: LexborNode, tag: str) -> tuple[Role, str]:
     get = attributes.get
     names = f"{get('class') or ''} {get('id') or ''} {get('role') or ''}"[:300]
     role = _TAGS.get(tag) or name_role(names)
+    if role and (tag == "section" or get("class") == "section") and _is_slug(get("id") or "", get("class") or ""):
+        role = Role.PLAIN
     if not role and ("hidden" in attributes or "display:none" in (get("style") or "").replace(" ", "")):
         role = Role.ASIDE
     return role, names
+
+
+def _is_slug(identifier: str, classes: str) -> bool:
+    """A section's id is often made from its heading, as in `related-objects`, and then says nothing of its role."""
+    return not name_role(classes) and identifier not in ("comments", "footer", "nav", "menu", "sidebar", "related")
 
 
 def _is_site_header(node: LexborNode) -> bool:

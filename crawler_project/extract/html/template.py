@@ -97,6 +97,7 @@ def _fill_gaps(body: Passage, taken: list[list[Other]]) -> list[Other]:
         for other in others:
             other.at = number - count
     body.lines = [line for line in body.lines if line != _GAP]
+    body.headings = [heading.replace(f"\0{_GAP}\0", "") for heading in body.headings]
     return [other for others in taken for other in others]
 
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Load the server with wrk during a crawl of realweb, and then during a rebuild of the index.
 
-The load is searches, results pages and suggestions in equal parts. During the crawl a document is added each second, and
-timed from its request until a search finds it. Exits 1 if a request fails.
+The load is searches, results pages and suggestions in equal parts. During the crawl a document is added each second,
+and timed from its request until a search finds it. Exits 1 if a request fails.
 Needs wrk, and what realweb.py needs.
 """
 

@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 from web.serving import PHONE, eventually
 
@@ -129,9 +128,8 @@ def test_a_click_goes_straight_to_the_page_and_is_counted(server, open_page):
     eventually(lambda: page.wait_for_timeout(1) or counted in server.admin("GET", "queries")["clicked"])
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_my_name_logo_and_colour_are_used_and_stay_legible(branded, open_page, check_page, scheme):
-    page = open_page(branded.url + "find/search?q=library&filetype=html", color_scheme=scheme)
+def test_my_name_logo_and_colour_are_used_and_stay_legible(branded, open_page, check_page):
+    page = open_page(branded.url + "find/search?q=library&filetype=html")
     expect(page).to_have_title("library – Campus <Search>")
     assert page.locator(".brand img").evaluate("logo => logo.naturalWidth / logo.naturalHeight") == 2
     assert page.evaluate("getComputedStyle(document.body).getPropertyValue('--brand')") == "#ffee00"

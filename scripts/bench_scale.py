@@ -145,9 +145,11 @@ def main() -> None:
     parser.add_argument("part", choices=("queries", "crawl"))
     parser.add_argument("--shared", type=Path, metavar="DIR", help="corpora to take sentences from, besides realweb")
     parser.add_argument("--sizes", type=int, nargs=2, metavar="PAGES")
-    parser.add_argument("--folder", type=Path, default=Path.home() / ".cache/zhuwang-bench", metavar="DIR")
+    parser.add_argument("--folder", type=Path, metavar="DIR", help="needs 3 GB for a million pages")
     parser.add_argument("--queries", type=int, default=2000, metavar="N")
     args = parser.parse_args()
+    if args.part == "queries" and not args.folder:
+        parser.error("`queries` needs --folder")
     sentences = Sentences(site_roots(), args.shared)
     report("hardware", machine=hardware(), sentences=sum(map(len, sentences.pools)))
     (compare_queries if args.part == "queries" else compare_crawl)(args, sentences)

@@ -32,7 +32,8 @@ class Run(NamedTuple):
     output: str
 
     def figures(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if name != "output"}
+        """A very short run has none for memory."""
+        return {name: value for name, value in self._asdict().items() if name != "output" and value}
 
 
 def family(pid: int) -> list[psutil.Process]:

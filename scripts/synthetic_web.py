@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import multiprocessing
+import os
 import random
 import resource
 import socket
@@ -158,6 +159,7 @@ def _serve(site: SyntheticWeb, pipe: Connection) -> None:
         for host in range(site.hosts):
             await loop.create_server(server, site.address(host), site.port)
         loop.add_reader(pipe.fileno(), report)
+        os.set_blocking(pipe.fileno(), True)  # uvloop undid this, and a long log does not fit in the pipe
         pipe.send(len(site.graph))
         await asyncio.Event().wait()
 

@@ -7,6 +7,7 @@ undisturbed run does. A moment is an amount of CPU time, so the kills are spread
 """
 
 import json
+import math
 import random
 import shutil
 import subprocess
@@ -150,9 +151,10 @@ def stress(job: Job, scratch: Path, kills: int, chance: random.Random) -> int:
     ends = 0
     while kills:
         known, was_killed = reset(), False
-        while (
-            before := run_until(job, scratch, chance.uniform(0, whole) if kills else 1e9, kills % 3 == 0)
-        ) is not None:
+        while True:
+            moment = chance.uniform(0, whole) if kills else math.inf
+            if (before := run_until(job, scratch, moment, children_too=kills % 3 == 0)) is None:
+                break
             kills, was_killed = kills - 1, True
             after = stored_pages(data)
             if before.items() - after.items() or known.keys() - after.keys():

@@ -28,18 +28,9 @@ from crawler_project.errors import BadInput
 MAX_BYTES = 60_000
 _TOO_SLOW = 1  # CPU-seconds
 _PACKAGE = str(Path(crawler_project.__file__).parent)
-_ODD_TEXT = "\0 \r \n \t \ufeff \u2028 \xa0 \u3000 ² ٣ Ⅷ ß İ ﬃ ㍿ 𠀀 😀 \u0301 ： ， ０ -1 0 1e999 nan inf"
-_ODD = [
-    *map(str.encode, _ODD_TEXT.split(" ")),
-    b"9" * 20,
-    b" ",
-    b"\xff",
-    b"\xed\xa0\x80",
-    b"\\ud800",
-    b"&#xd800;",
-    b"%00",
-    b"%",
-]
+_ODD_NUMBERS = [b"-1", b"0", b"1e999", b"nan", b"inf", b"9" * 20]
+_ODD_ESCAPES = [b"\xff", b"\xed\xa0\x80", b"\\ud800", b"&#xd800;", b"%00", b"%"]
+_ODD = [*map(str.encode, "\0\r\n\t \ufeff\u2028\xa0\u3000²٣ⅧßİﬃＯ㍿𠀀😀\u0301：，０"), *_ODD_NUMBERS, *_ODD_ESCAPES]
 
 
 class TooSlow(BaseException):

@@ -16,7 +16,7 @@ _NOISE_PARAMETER = re.compile(
     r"|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)(?:=|$)|(?:sid|session_?id)=[0-9a-z]{24,}$",
     re.I,
 )
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_ESCAPE = re.compile(r"(?<!%)(?<!%[0-9a-fA-F])%[0-9a-fA-F]{2}")  # after a stray %, decoding would make a new one
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNRESERVED = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)

@@ -64,7 +64,9 @@ class PageLinks:
                 return
             if (tag.get("rel") or "").lower() == "canonical":
                 self.canonical = self.canonical or target
-            elif (tag.get("type") or "").lower() in _FEED_TYPES and not self.feeds:  # later ones are for comments
+            elif (
+                (tag.get("type") or "").lower() in _FEED_TYPES and not self.feeds and target != self.url
+            ):  # later ones are for comments
                 self.feeds.append(Link(target, kind=Kind.FEED))
         elif (tag.get("name") or "").strip().lower() in ("robots", ROBOTS_TOKEN):
             self.directives |= directives_in(content)
@@ -97,7 +99,7 @@ class PageLinks:
                 settled.add(href)
         if self.refresh:
             links.setdefault(self.refresh, Link(self.refresh))
-        return [*links.values(), *self.feeds]
+        return list((links | {feed.url: feed for feed in self.feeds}).values())
 
     def script_redirect(self, html: str) -> str | None:
         """Where a tiny page that has nothing but a script sends its visitors."""

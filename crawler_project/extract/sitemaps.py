@@ -21,6 +21,9 @@ _ROOT = re.compile(
 )
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(?:<\?xml[^>]*>)?")
 _BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w{1,10};)", re.S)
+_SURROGATE = re.compile(
+    r"&#(?:x0*d[89a-f][0-9a-f]{2}|0*5(?:529[6-9]|5[3-9]\d\d|6\d{3}|7[0-3]\d\d));", re.I
+)  # half of an emoji, which lxml cannot return
 _DATE_TAGS = ("lastmod", "updated", "pubDate", "date", "published")
 
 
@@ -35,9 +38,9 @@ def listed_in(url: str, body: bytes, content_type: str) -> list[Link]:
     text = _DECLARATION.sub("", text).lstrip()
     if not text.startswith("<"):
         lines = (normalize(line.strip()) for line in text.splitlines()[:MAX_LINKS])
-        return [Link(line) for line in lines if line]
+        return [Link(line) for line in dict.fromkeys(lines) if line]
     # A strict parser would stop at these, and a forgiving one drop part of the URL.
-    xml = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", text).encode()
+    xml = _SURROGATE.sub("", _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", text)).encode()
     entries = etree.iterparse(
         BytesIO(xml), tag=("{*}url", "{*}sitemap", "{*}item", "{*}entry"), recover=True, resolve_entities=False
     )

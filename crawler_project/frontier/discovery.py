@@ -41,7 +41,7 @@ class Discovery:
     def add(
         self, links: Sequence[Link], depth: int, parent: int = 0, hops: int = 0, trap: TrapJudge | None = None
     ) -> list[Known]:
-        """Record distinct links at `depth`. Sitemaps and feeds are a level above: only their entries are pages."""
+        """Record links at `depth`. Sitemaps and feeds are a level above: only their entries are pages."""
         known = self._look_up(links)
         found: list[Known] = []
         rows: list[tuple[object, ...]] = []
@@ -61,14 +61,19 @@ class Discovery:
                     rows.append((*place, parent, link.text, tier, priority, hops, chain))
                     seen = known[link.url] = next_id, its_depth, host
                 elif not withheld:
+                    self._insert(rows)  # it may be among them
                     seen = known[link.url] = self._lift(seen[0], its_depth, parent, link)
             found.append(seen)
+        self._insert(rows)
+        return found
+
+    def _insert(self, rows: list[tuple[object, ...]]) -> None:
         self.db.executemany(
             "INSERT INTO urls (id, url, host, state, kind, reason, detail, depth, parent, anchor, tier, priority, hops,"
             " chain) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             rows,
         )
-        return found
+        rows.clear()
 
     def _look_up(self, links: Sequence[Link]) -> dict[str, Known]:
         if len(self._known) > _CACHED_URLS:

@@ -8,8 +8,9 @@ from crawler_project.frontier.messages import ROBOTS_TOKEN
 
 LIFETIME = 24 * 3600
 MAX_REDIRECTS = 5
-_AGENT_LINE = re.compile(r"^(\s*user-agent\s*:\s*)(\*(?=\s|$)|[a-z_-]+).*", re.I | re.M)
-_DISALLOW_LINE = re.compile(r"^\s*(disallow\s*:[^#\n]*)", re.I | re.M)
+_AGENT_LINE = re.compile(r"^(user-agent[ \t]*:[ \t]*)(\*(?=\s|$)|[a-z_-]+).*", re.I | re.M)
+_DISALLOW_LINE = re.compile(r"^disallow[ \t]*:.*", re.I | re.M)
+_GROUP = re.compile(r"((?:^user-agent.*\n?)+)((?:^(?!user-agent).+\n?)*)", re.I | re.M)
 
 
 def _token_only(line: re.Match[str]) -> str:
@@ -20,7 +21,8 @@ def _token_only(line: re.Match[str]) -> str:
 
 class Robots:
     def __init__(self, text: str, fetched_at: float) -> None:
-        self.text = _AGENT_LINE.sub(_token_only, "\n".join(text.splitlines()))
+        lines = (line.partition("#")[0].strip() for line in text.splitlines())
+        self.text = _AGENT_LINE.sub(_token_only, "\n".join(filter(None, lines)))
         self.expires_at = fetched_at + LIFETIME
         self._rules = Protego.parse(self.text)
         self.delay = self._rules.crawl_delay(ROBOTS_TOKEN) or 0
@@ -32,13 +34,13 @@ class Robots:
     def rule_against(self, url: str) -> str:
         """The line that forbids a URL: the longest of ours that matches it. Too slow for a crawl; `why` asks."""
         matching = [
-            line.strip()
+            line
             for line in dict.fromkeys(_DISALLOW_LINE.findall(self._own_groups()))
             if not Protego.parse(f"User-agent: *\n{line}").can_fetch(url, ROBOTS_TOKEN)
         ]
         return max(matching, key=len, default="")
 
     def _own_groups(self) -> str:
-        groups = re.findall(r"((?:^\s*user-agent\s*:.*\n?)+)((?:^(?!\s*user-agent).*\n?)*)", self.text, re.I | re.M)
+        groups = _GROUP.findall(self.text)
         name = ROBOTS_TOKEN if any(ROBOTS_TOKEN in agents for agents, _ in groups) else "*"
         return "\n".join(rules for agents, rules in groups if name in agents)

@@ -31,7 +31,7 @@ def calendar(request):
 def sites():
     elsewhere = Site({"*": any_page})
     maps = Site(
-        {"/": page("maps", head='<link rel="alternate" type="application/rss+xml" href="/rss">'), "*": any_page}
+        {"/": page("maps", "/rss", head='<link rel="alternate" type="application/rss+xml" href="/rss">'), "*": any_page}
     )
     index = "".join(
         f"<sitemap><loc>{maps.url}/{name}</loc></sitemap>" for name in ("twice.gz", "blank", "list.txt", "bomb.gz")
@@ -43,7 +43,7 @@ def sites():
         "/blank": "\n\n" + urlset(f"{maps.url}/x?a=1&b=2", f"{elsewhere.url}/mapped"),
         "/list.txt": f"{maps.url}/listed\n",
         "/bomb.gz": gzip.compress(gzip.compress(b" " * (60 << 20), 1)),
-        "/rss": '<!DOCTYPE rss [<!ENTITY e SYSTEM "file:///etc/hostname">]><rss><channel><item><link>/news&e;</link></item></channel></rss>',
+        "/rss": '<!DOCTYPE rss [<!ENTITY e SYSTEM "file:///etc/hostname">]><rss><channel><item><title>&#55357;&#56832;</title><link>/news&e;</link></item></channel></rss>',
     }
     kinds = (
         '<base href="/forum/"><a href="x">x</a><map><area href="area"></map><iframe src="inner"></iframe>'

@@ -145,3 +145,8 @@ def test_endless_parameters_on_one_text_are_cut_off(simulate):
 )
 def test_5000_real_articles_are_no_trap_even_when_each_leads_only_to_the_next(simulate, form, shape):
     assert len(simulate(numbered(form, shape, last=5000), [HOME + form.format(1)]).run()) == 5000
+
+
+def test_a_url_that_comes_twice_from_one_page_is_fetched_once(simulate):
+    links = [Link(f"{HOME}a", follow=False), Link(f"{HOME}a"), Link(f"{HOME}a"), Link(f"{HOME}b")]
+    assert simulate({HOME: links}, [HOME], strategy="opic").run() == [HOME, f"{HOME}a", f"{HOME}b"]

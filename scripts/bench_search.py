@@ -3,8 +3,8 @@
 
     bench_search.py DATA [--stock-index DIR] [--queries N] [--wrk SECONDS]
 
-DATA is a crawl of realweb. Without an index made by stock_stack.py, the baseline gets one of the same pages, made in the
-same way. A third of the queries are titles; the rest are one to four words in a row from a page's text.
+DATA is a crawl of realweb. Without an index made by stock_stack.py, the baseline gets one of the same pages, made in
+the same way. A third of the queries are titles; the rest are one to four words in a row from a page's text.
 """
 
 import argparse

@@ -8,7 +8,7 @@ from crawler_project.config.search import Category
 from crawler_project.index.folding import fold
 from crawler_project.model import Page
 
-_SURE = 1.0  # the classifier's lead at which a query clearly belongs to a category
+_SURE = 0.8  # the classifier's lead at which a query clearly belongs to a category
 
 
 def _pattern(keywords: list[str]) -> re.Pattern[str] | None:

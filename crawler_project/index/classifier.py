@@ -1,29 +1,33 @@
 """A linear text classifier. scikit-learn trains it; using it takes only numpy, and its file holds only arrays."""
 
 import io
+import re
 import zipfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from crawler_project.errors import BadInput
-from crawler_project.index.analyser import PLAIN, TOKENIZERS, Analyser
+from crawler_project.index.analyser import Analyser
+from crawler_project.index.folding import fold
 
 _READ = 2000  # characters of a text
+_WORDS_WEIGHT = 0.6
+_LATIN = re.compile("[a-z]+")
 _MAX_FEATURES = 300_000
 _ANALYSER = Analyser()  # always the default one, so that a model outlives a change of segmenter
 
 
-def _features(text: str) -> Counter[str]:
-    prepared = _ANALYSER.prepare(text[:_READ])
-    words = TOKENIZERS["words"].analyze(prepared.words)
-    return Counter(
-        [*words, *(token for token in PLAIN.analyze(prepared.exact) if len(token) > 1), *prepared.characters]
-    )
+def _features(text: str) -> tuple[Counter[str], Counter[str]]:
+    """Words; and characters, alone and in pairs, which make up for the segmenter's mistakes. English needs none."""
+    spelled = " ".join(_LATIN.sub("a", fold(text[:_READ])).split())
+    words = Counter(f"\t{word}" for word in _ANALYSER.terms(text[:_READ]))
+    return words, Counter([*spelled, *map("".join, pairwise(spelled))] if not spelled.isascii() else [])
 
 
 @dataclass
@@ -38,10 +42,10 @@ class Classifier:
     def train(cls, texts: Sequence[str], labels: Sequence[str]) -> Self:
         try:
             from scipy.sparse import csr_matrix
-            from sklearn.svm import LinearSVC
+            from sklearn.linear_model import RidgeClassifier
         except ImportError:
             raise BadInput("training needs scikit-learn: pip install scikit-learn") from None
-        seen = Counter(feature for text in texts for feature in _features(text)).most_common(_MAX_FEATURES)
+        seen = Counter(feature for text in texts for feature in chain(*_features(text))).most_common(_MAX_FEATURES)
         if len(set(labels)) < 2 or not seen:
             raise BadInput("training needs examples, with words in them, of two categories or more")
         rarity = 1 + np.log((1 + len(texts)) / (1 + np.array([count for _, count in seen], np.float32)))
@@ -49,8 +53,8 @@ class Classifier:
         columns, values = zip(*map(model._vector, texts), strict=True)
         starts = np.cumsum([0, *map(len, columns)])
         rows = csr_matrix((np.concatenate(values), np.concatenate(columns), starts), (len(texts), len(seen)))
-        fitted = LinearSVC(random_state=0, max_iter=5000).fit(rows, labels)
-        weights, bias = fitted.coef_, fitted.intercept_
+        fitted = RidgeClassifier(solver="sparse_cg").fit(rows, labels)
+        weights, bias = np.atleast_2d(fitted.coef_), fitted.intercept_
         if len(weights) == 1:  # for two categories it gives only the second's
             weights, bias = np.vstack([-weights, weights]), np.hstack([-bias, bias])
         model.names, model.weights, model.bias = fitted.classes_.tolist(), weights.T.astype(np.float16), bias
@@ -66,10 +70,13 @@ class Classifier:
         return self.names[best], float(scores[best] - scores[second])
 
     def _vector(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        counts = {self.columns[feature]: count for feature, count in _features(text).items() if feature in self.columns}
-        columns = np.fromiter(counts, np.int32)
-        values = (1 + np.log(np.fromiter(counts.values(), np.float32))) * self.rarity[columns]
-        return columns, values / (np.linalg.norm(values) or 1)
+        columns, values = [], []
+        for features, length in zip(_features(text), (_WORDS_WEIGHT, 1), strict=True):
+            counts = {self.columns[feature]: count for feature, count in features.items() if feature in self.columns}
+            columns.append(np.fromiter(counts, np.int32))
+            weights = (1 + np.log(np.fromiter(counts.values(), np.float32))) * self.rarity[columns[-1]]
+            values.append(length * weights / (np.linalg.norm(weights) or 1))
+        return np.concatenate(columns), np.concatenate(values)
 
     def to_bytes(self) -> bytes:
         features = np.frombuffer("\n".join(self.columns).encode(), np.uint8)

@@ -88,7 +88,8 @@ class Folded:
         self._changes: list[tuple[int, int, int, int]] = []  # start and end here, then in the original
         if _EXPANDS not in self.text and _JOINS not in self.text:
             return
-        pieces, done, shift = [], 0, 0
+        pieces: list[str] = []
+        done = shift = 0
         for match in _IRREGULAR.finditer(self.text):
             start, end = max(done, match.start() - (match[0][0] == _JOINS)), match.end()
             piece = unicodedata.normalize("NFC", "".join(map(_fold_character, original[start:end])))

@@ -1,7 +1,7 @@
 """Keeps the index equal to the store.
 
 Invariant: a generation is written only under its writer lock, and generations are made, published and removed only
-under the build lock. Whoever lacks a lock waits for its holder's result, so any number of processes may do this at once.
+under the build lock. Whoever lacks a lock waits for its holder's result, so many processes may do this at once.
 """
 
 import time
@@ -23,8 +23,11 @@ def _opens(generation: Generation | None) -> Generation | None:
         return None
     try:
         with index_errors(), held(generation.folder / "links.lock", wait=False) as links_are_still:
-            for folder in filter(None, ("pages", "passages", links_are_still and generation.links())):
-                open_index(generation.folder / folder)
+            open_index(generation.folder / "pages")
+            open_index(generation.folder / "passages")
+            if links_are_still and (links := generation.links()):
+                open_index(links)
+                (links / "pagerank").stat()
     except IndexFailure:
         return None
     return generation

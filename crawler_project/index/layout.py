@@ -84,6 +84,14 @@ class Recipe(msgspec.Struct, frozen=True):
 class Cursor(msgspec.Struct, frozen=True):
     revision: int = 0
     page: int = 0  # the one that had that revision
+    content: int | None = None  # the checksum of its sketch; None if it was deleted
+
+    def is_in(self, db: Database) -> bool:
+        """False if the store was put back to an older copy."""
+        sql = "SELECT revision, sketch FROM revisions LEFT JOIN pages ON id = page_id WHERE page_id = ?"
+        revision, sketch = db.execute(sql, (self.page,)).fetchone() or (0, None)
+        is_same = self.content in (None, zlib.crc32(sketch or b""))
+        return bool(revision > self.revision or (revision == self.revision and is_same))
 
 
 def modified(path: str | Path) -> int:
@@ -128,9 +136,8 @@ class Generation:
             cursor = found.cursor()
         except OSError, ValueError:
             return None
-        reached = db.value("SELECT revision FROM revisions WHERE page_id = ?", cursor.page) or 0
         fits = (found.recipe.version, found.recipe.store) == (schema.VERSION, db.recall("store_id"))
-        return found if fits and reached >= cursor.revision else None
+        return found if fits and cursor.is_in(db) else None
 
     def cursor(self) -> Cursor:
         return msgspec.json.decode((self.folder / "cursor").read_bytes(), type=Cursor)

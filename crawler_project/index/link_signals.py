@@ -58,7 +58,7 @@ def refresh(data: Path, generation: Generation) -> None:
 
 
 def _private_ids(db: Database, generation: Generation) -> set[int]:
-    """From the index, and from the store for what is not indexed yet. This begins one view of the store for the caller."""
+    """From the index, and from the store for what is not indexed yet. It begins the one view of the store."""
     revision = generation.cursor().revision
     searcher = open_index(generation.folder / "pages").searcher()
     found = searcher.search(Query.term_query(PAGES, "tag", PRIVATE), 1 + searcher.doc_freq("tag", PRIVATE), False, "id")

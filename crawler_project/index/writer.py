@@ -1,5 +1,7 @@
 """Applies the store's changes to one generation. Its user holds that generation's writer lock."""
 
+import zlib
+
 import msgspec
 from tantivy import IndexWriter
 
@@ -56,7 +58,9 @@ class Writer:
         changes = self._pages.changes(self.cursor.revision, _BATCH)
         for change in changes:
             self._apply(change)
-            self.cursor = Cursor(change.revision, change.id)
+        if changes:
+            revision, id, stored = changes[-1]
+            self.cursor = Cursor(revision, id, zlib.crc32(stored.page.sketch) if stored else None)
         if self._uncommitted > _MAX_UNCOMMITTED:
             self.commit()
         return bool(changes)

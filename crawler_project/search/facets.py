@@ -45,7 +45,7 @@ def count(view: View, matching: Query) -> dict[FacetName, list[Count]]:
 
 
 def offer_first(categories: list[Count], guessed: str, of_best_hits: list[str]) -> str | None:
-    """Move the query's own category to the front, and name it: the rules' or classifier's, else that of its best hits."""
+    """Move the query's category to the front, and name it: the one guessed, else that of its best hits."""
     if not guessed and len(of_best_hits) >= 3:
         commonest = max(of_best_hits, key=of_best_hits.count)
         guessed = commonest if of_best_hits.count(commonest) >= _CLEAR_SHARE * len(of_best_hits) else ""

@@ -7,6 +7,7 @@ from tantivy import FieldType, Query
 
 from crawler_project.errors import BadInput
 from crawler_project.index.documents import completion_key, field_tag
+from crawler_project.index.folding import fold
 from crawler_project.index.schema import FACETS, PAGES, UNDATED, seconds_of
 from crawler_project.search import queries
 from crawler_project.search.model import Request
@@ -14,6 +15,8 @@ from crawler_project.search.model import Request
 DAY = 86_400
 PERIODS = {"day": 1, "week": 7, "month": 31, "year": 366}  # in days
 _PARTIAL_DATE = re.compile(r"([12][0-9]{3})年?(?:[-/.]?([0-9]{1,2})月?)?")
+_MAX_FIELDS = 20
+_MAX_PREFIX = 500  # bytes; tantivy refuses a much longer pattern
 _SAME_FILETYPE = {"htm": "html", "markdown": "md", "text": "txt"}
 _LANGUAGES = {"中文": "zh", "cn": "zh", "chinese": "zh", "英文": "en", "english": "en", "jp": "ja", "kr": "ko"}
 
@@ -36,6 +39,8 @@ def typed_filter(name: str, value: str) -> Query | None:
 
 def chosen_filters(request: Request) -> list[Query]:
     """A facet's value picks just the pages that it counted."""
+    if len(request.field) > _MAX_FIELDS:
+        raise BadInput(f"there are more than the limit of {_MAX_FIELDS} `field` filters")
     chosen = [queries.term(name, value) for name in FACETS if (value := getattr(request, name))]
     if request.date in PERIODS:
         chosen.append(_published(start_of(request.date), None))
@@ -78,28 +83,41 @@ def _site(value: str) -> Query | None:
     on_site = queries.term("tag", f"site:{site}")
     if not (path := path.rstrip("/")):
         return on_site
-    below = _between(f"path:/{path}/", f"path:/{path}0")  # 0 follows the slash
-    return queries.all_of([on_site, queries.any_of([queries.term("tag", f"path:/{path}"), below])])
+    below = _tagged(f"path:/{path}", "([/?].*)?") if len(path) <= _MAX_PREFIX else queries.term("tag", f"path:/{path}")
+    return queries.all_of([on_site, below])
+
+
+def _tagged(prefix: str, pattern: str) -> Query:
+    return Query.regex_query(PAGES, "tag", "".join(f"\\x{{{ord(each):x}}}" for each in prefix) + pattern)
 
 
 def _between(low: str, high: str) -> Query:
-    return Query.range_query(PAGES, "tag", FieldType.Text, low, high, use_inverted_index=True)
+    """The tags of one field, from `low` to `high`. tantivy's binding has no ranges of text, so these are patterns."""
+    size = low.rindex(":") + 1
+    at_least = at_most = ".*"
+    for character in reversed(low[size:]):
+        at_least = f"({character}{at_least}|[{chr(ord(character) + 1)}-~].*)"
+    for character in reversed(high[size:]):
+        at_most = f"({character}{at_most}|[ -{chr(ord(character) - 1)}].*)"
+    return queries.all_of([_tagged(low[:size], at_least), _tagged(low[:size], at_most)])
 
 
 def _field(typed: str) -> Query:
     name, colon, value = typed.replace("：", ":", 1).partition(":")
-    if not colon:
+    if not colon or len(fold(name).encode()) > _MAX_PREFIX:
         raise BadInput(f"`field` takes NAME:VALUE or NAME:LOW..HIGH, not {typed[:50]!r}")
     name, value = name.strip(), value.strip()
     low, is_range, high = value.partition("..")
     low, high = (low, high) if is_range else (value, value)
     choices = [queries.term("tag", field_tag(name, value))]
     try:
-        choices.append(_between(field_tag(name, float(low or "-inf")), field_tag(name, float(high or "inf"))))
+        ends = float(low or "-inf"), float(high or "inf")
     except ValueError:
         from crawler_project.dates import parse_date
 
-        first, last = parse_date(low) if low else "0", parse_date(high) if high else "9"
-        if first and last:  # date fields are ISO 8601 text, which may go on with a time
-            choices.append(_between(field_tag(name, first), field_tag(name, f"{last}~")))
+        first, last = parse_date(low or "1000-01-01"), parse_date(high or "2999-12-31")
+        if first and last:  # a date field is ISO 8601 text, which may go on with a time
+            choices.append(_between(field_tag(name, first[:10]), field_tag(name, last[:10])))
+    else:
+        choices.append(_between(*(field_tag(name, end) for end in ends)))
     return queries.any_of(choices)

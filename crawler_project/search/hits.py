@@ -75,7 +75,7 @@ class Reader:
         chooser = Chooser(
             [needle for needle in needles if needle.weight], whole, sum(plan.weights[term] for term in plan.terms)
         )
-        texts = []
+        texts: list[str] = []
         for each, page in found:
             passage = self._best_passage(each.id, plan) if each.id in self.view.long_pages else None
             is_start = passage is None or page.text.startswith(passage[:100])

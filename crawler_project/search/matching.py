@@ -42,12 +42,16 @@ class Plan:
         self.conditions, self.excluded = self._clauses([node for node in nodes if not is_loose(node)], wanted=True)
         self.weights = {term: self._rarity(term) for wording in self.wordings for term in wording.terms}
         self.terms = sorted(self.weights, key=self.weights.__getitem__, reverse=True)[:MAX_TERMS]
+        self.tokens = [token for wording in self.wordings for token in wording.tokens]
         self.wants_new = any(wording.wants_new for wording in self.wordings)
         self.is_question = len(self.loose.terms) >= _QUESTION
         self.is_long = len(self.loose.terms) >= _LONG
         # Two words that the user set apart are both meant. Two that the segmenter found in one run are only a guess.
-        is_cut = len(self.loose.terms) > 1 and " " not in self.text and any(each.is_cjk for each in self.loose.terms)
-        self.may_relax = len(self.loose.terms) > 2 or self.loose.length > 3 or (is_cut and len(self.text) > 3)
+        is_cut = (
+            0 < len(self.loose.terms) <= 2 and len(self.text) > 3 and " " not in self.text and not self.text.isascii()
+        )
+        is_name = any(each.is_name for each in self.loose.terms)
+        self.may_relax = len(self.loose.terms) > 2 or self.loose.length > 3 or (is_cut and not is_name)
 
     def has_rare_term(self, pages: int) -> bool:
         """Whether a loose term is on no more pages than that."""
@@ -76,6 +80,9 @@ class Plan:
 
     def relaxed(self) -> Query:
         terms = [term for term in self.terms if term in self.loose.terms]
+        if len(terms) == 1 and terms[0].is_cjk and len(word := terms[0].tokens[0]) > 3:  # a compound, such as 申请材料
+            parts = [term("exact", pair) for pair in {*queries.pairs(word)[::2], word[-2:]}]
+            return any_of([self.strict(), all_of(parts)])
         spare = _SPARE * sum(self.weights[term] for term in terms)
         telling: list[Query] = []
         rest: list[Query] = []

@@ -11,12 +11,15 @@ def _tables() -> tuple[dict[str, tuple[str, ...]], dict[str, list[str]]]:
     from pypinyin.pinyin_dict import pinyin_dict
 
     toneless = cache(lambda sound: fold(sound.translate(str.maketrans("üǖǘǚǜ", "vvvvv"))))
-    readings, characters = {}, defaultdict(list)
-    for character in map(chr, range(0x4E00, 0x9FA6)):
-        readings[character] = tuple(dict.fromkeys(map(toneless, pinyin_dict.get(ord(character), "").split(",")[:3])))
-        for sound in readings[character]:
+    readings: dict[str, dict[str, None]] = defaultdict(dict)
+    for code in range(0x4E00, 0x9FA6):
+        sounds = filter(None, map(toneless, pinyin_dict.get(code, "").split(",")[:3]))
+        readings[fold(chr(code))].update(dict.fromkeys(sounds))
+    characters = defaultdict(list)
+    for character, own in readings.items():
+        for sound in own:
             characters[sound].append(character)
-    return readings, dict(characters)
+    return {character: tuple(own) for character, own in readings.items()}, dict(characters)
 
 
 def readings(character: str) -> tuple[str, ...]:
@@ -31,7 +34,7 @@ def homophones(character: str) -> list[str]:
 
 def first_characters(letters: str, whole: bool = False) -> list[str]:
     """Those that text typed as `letters` may start with. Unless `whole`, the letters may be initials."""
-    sounds = [sound for sound in _tables()[1] if sound and any(_steps(sound, letters, whole))]
+    sounds = [sound for sound in _tables()[1] if any(_steps(sound, letters, whole))]
     return list(dict.fromkeys(character for sound in sounds for character in _tables()[1][sound]))
 
 

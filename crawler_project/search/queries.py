@@ -45,7 +45,7 @@ def all_of(queries: Sequence[Query], excluded: Sequence[Query] = (), optional: S
 
 
 def scored_by(candidates: Query, parts: Sequence[Query]) -> Query:
-    """Wrapped so, each part skips from candidate to candidate. As plain optional clauses, they would score every page."""
+    """Wrapped so, each part skips from candidate to candidate. Plain optional clauses would score every page."""
     wrapped = [(_MUST, Query.boolean_query([_ANY_PAGE, (_SHOULD, part)])) for part in parts]
     return Query.boolean_query([(_MUST, candidates), *wrapped])
 

@@ -86,7 +86,7 @@ class Scorer:
 
     def _qualities(self, hits: Hits, ids: list[int]) -> Iterator[tuple[str, Sequence[float]]]:
         view = self._plan.view
-        title = name_key([token for wording in self._plan.wordings for token in wording.tokens])
+        title = name_key(self._plan.tokens)
         if title in (titles := view.values("title_key", hits)):
             yield "whole_title", [key == title for key in titles]
         if ranks := view.pageranks(ids):

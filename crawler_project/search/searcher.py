@@ -71,7 +71,7 @@ class Searcher:
             results = Results(total=found.total, hits=hits, correction=spelling.correction(request.q, plan, reader))
             if request.facets:
                 results.facets = facets.count(view, found.matching)
-                guessed = view.categories.of_query(plan.text)
+                guessed = view.categories.of_query(" ".join(plan.tokens))
                 results.category = facets.offer_first(results.facets["category"], guessed, [h.category for h in hits])
             if request.related and plan.loose.terms and not plan.is_long:
                 shown = [page for hit in hits if (page := reader.page(hit.id))]

@@ -22,7 +22,8 @@ def text_signals(plan: Plan) -> dict[str, list[Query]]:
     synonyms = [synonym for each in plan.terms for synonym in each.synonyms]
     repeats = Counter(each.stem or each.tokens[0] for each in synonyms)
     runs = [each.tokens[0] for each in synonyms if each.is_cjk]
-    near, adjacent, whole, addresses = [], [], [], []
+    near: list[tuple[str, str]] = []
+    adjacent, whole, addresses = [], [], []
     for wording in plan.wordings:
         repeats.update(wording.words)
         runs += filter(is_cjk, wording.tokens)

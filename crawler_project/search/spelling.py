@@ -90,7 +90,7 @@ class _Speller:
 
     def _homophones(self, run: str, terms: list[Term]) -> Iterator[tuple[str, str]]:
         """A wrong character leaves a word that no page has, or a stray character beside the rest of its word."""
-        suspects = set()
+        suspects: set[int] = set()
         for term in terms:
             at, size = run.find(term.tokens[0]), len(term.tokens[0])
             is_stray = size == 1 and not self._plan.is_seen(Term((run[max(0, at - 1) : at + 2],)))
@@ -113,7 +113,7 @@ class _Speller:
             and all(each in choice for each, choice in zip(word, choices, strict=False))
             if not run.startswith(word, start) and not self._plan.is_seen(Term((run[start : start + len(word)],)))
         ]
-        return sorted(words, key=lambda word: (-len(word), sum(map(str.__ne__, word, run[start:]))))
+        return sorted(words, key=lambda word: (-len(word), sum(map(str.__ne__, word, run[start:], strict=False))))
 
     def _words_from(self, characters: list[str]) -> list[str]:
         """The commonest first."""

@@ -131,7 +131,7 @@ def _group(tokens: Iterator[_Token], depth: int) -> list[Node]:
 
 def _merged(nodes: list[Node]) -> list[Node]:
     merged: list[Node] = []
-    for node in (part for node in nodes for part in (node.nodes if isinstance(node, All) else [node])):
+    for node in (part for each in nodes for part in (each.nodes if isinstance(each, All) else [each])):
         match merged[-1:], node:
             case [Text(before, False, "")], Text(after, False, ""):
                 merged[-1] = Text(f"{before} {after}")

@@ -9,7 +9,7 @@ from msgspec import Struct
 from tantivy import Query
 
 from crawler_project.index import stop_words
-from crawler_project.index.analyser import CJK_RUN, Analyser, stem, tokens
+from crawler_project.index.analyser import CJK_RUN, Analyser, spelling, stem, tokens
 from crawler_project.index.folding import fold
 
 _CAPITALS = re.compile(r"(?<![A-Za-z])[A-Z]{2,}(?![A-Za-z])")
@@ -28,6 +28,11 @@ class Term(Struct, frozen=True):
     @property
     def is_cjk(self) -> bool:
         return len(self.tokens) == 1 and is_cjk(self.tokens[0])
+
+    @property
+    def is_name(self) -> bool:
+        """Such as C++, 3.11 or snake_case."""
+        return spelling(self.tokens[0]) != self.tokens[0]
 
     @property
     def is_one_character(self) -> bool:
@@ -71,7 +76,11 @@ class Lexicon:
         found = tokens(folded)
         pieces = [(at, piece) for at, token in enumerate(found) for piece in _pieces(token, analyser)]
         # In a query that is not all capitals, IT and WHO are names.
-        names = {word.lower() for word in _CAPITALS.findall(text)} if len(found) < 5 or not text.isupper() else set()
+        names = (
+            {word.lower() for word in _CAPITALS.findall(text) if word != "OR"}
+            if len(found) < 5 or not text.isupper()
+            else set()
+        )
         cues = {piece for _, piece in pieces if _ASKS_FOR_NEW.fullmatch(piece)}
         terms = (
             list(self._terms(pieces, lambda piece: piece in cues or self._is_stop(piece, names)))

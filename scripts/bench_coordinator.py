@@ -24,7 +24,7 @@ from unittest.mock import patch
 import msgspec
 import uvloop
 from local_fleet import LocalFleet
-from measuring import hardware, parser_for, report
+from measuring import disk_use, hardware, parser_for, report
 from redis.asyncio import Redis
 from synthetic_web import SyntheticWeb
 
@@ -136,9 +136,10 @@ def measure(way: str, web: SyntheticWeb, answers: Answers, strategy: str, profil
             uvloop.run(feed(coordinator, answers) if way == "commit" else dispatch(coordinator))
         coordinator.close()
         seconds, cpu = time.perf_counter() - started, cpu_seconds() - cpu_before
+        sizes = disk_use(Path(config.data))
     if (stored := coordinator.progress.activity.stored) != web.pages:
         raise SystemExit(f"{stored} pages of {web.pages} were stored")
-    report(way, pages=stored, pages_per_second=stored / seconds, per_cpu_second=stored / cpu)
+    report(way, pages=stored, pages_per_second=stored / seconds, per_cpu_second=stored / cpu, **sizes)
     if profiler:
         profiler.print_stats("cumulative")
 

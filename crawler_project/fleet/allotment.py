@@ -11,6 +11,7 @@ from crawler_project.urls import site_of
 
 _ACTIVE_SECONDS = 10  # after its last lease, a site stops counting towards its holder's share
 _LOSSES_BEFORE_TRIAL = 2
+_SPARE = 64  # leases
 
 
 class Holder:
@@ -18,17 +19,23 @@ class Holder:
 
     def __init__(self, connections: int) -> None:
         self.connections = connections
-        self.limit = connections * 3 // 2  # some wait at the worker, so that no connection waits for Redis
+        # So that no connection is idle, this many may wait for one, and as many again for extraction.
+        self.spare = min(2 * (connections - 1), _SPARE)
         self.is_responsive = True
         self.sites: set[Site] = set()
         self.leases: dict[int, tuple[Site, Lease]] = {}  # by token: sent, or in `backlog` or `unsent`
+        self.extracting: set[int] = set()
         self.backlog: deque[Lease] = deque()  # held up by a trial
         self.unsent: list[Lease] = []
         self.on_trial = 0  # the token of a suspect that it has to itself
 
     @property
     def load(self) -> float:
-        return len(self.leases) / self.connections
+        return (len(self.leases) - min(len(self.extracting), self.spare)) / self.connections
+
+    @property
+    def room(self) -> int:
+        return self.connections + self.spare + min(len(self.extracting), self.spare) - len(self.leases)
 
     def share(self, more: int = 0) -> float:
         return (len(self.sites) + more) / self.connections
@@ -53,7 +60,7 @@ class Allotment:
         self._losses: Counter[str] = Counter()
 
     def room(self) -> int:
-        free = sum(holder.limit - len(holder.leases) for holder in self.holders if holder.is_responsive)
+        free = sum(holder.room for holder in self.holders if holder.is_responsive)
         return free - sum(map(len, self._parked.values()))
 
     def add(self, leases: list[Lease]) -> None:
@@ -89,7 +96,7 @@ class Allotment:
             return best
         is_unfair = best.share(1) < own.share(site not in own.sites)
         # A site that alone fills its worker would only fill the next.
-        is_swamped = len(own.leases) >= own.limit and not site.out
+        is_swamped = own.room <= 0 and not site.out
         return best if free and (is_unfair or is_swamped) else own
 
     def _give(self, holder: Holder, site: Site, lease: Lease) -> None:
@@ -119,6 +126,7 @@ class Allotment:
 
     def _end(self, holder: Holder, token: int, now: float) -> Lease:
         site, lease = holder.leases.pop(token)
+        holder.extracting.discard(token)
         site.out -= 1
         site.rests_until = now + lease.delay
         return lease

@@ -111,6 +111,7 @@ class Members:
         now = time.monotonic()
         for token, data in report.downloaded:
             if token in member.leases:
+                member.extracting.add(token)
                 self._coordinator.downloaded(checked_outcome(token, data))
         for token, data in report.outcomes:
             if token in member.leases:

@@ -44,7 +44,7 @@ def _literal_secrets(site: SiteDefaults) -> Iterator[str]:
     user, colon, password = site.proxy.rpartition("@")[0].split("://")[-1].partition(":")
     values = {"proxy": password if colon else user}
     if isinstance(site, Site):
-        values |= {"username": site.username, "password": site.password}
+        values |= {"password": site.password} if site.password else {"username": site.username}  # alone, it is a key
         values |= {f"cookies.{name}": value for name, value in site.cookies.items()}
         values |= {f"login.fields.{name}": value for name, value in (site.login.fields if site.login else {}).items()}
         yield from (f"headers.{name}" for name, value in site.headers.items() if not _HEADER.fullmatch(value))

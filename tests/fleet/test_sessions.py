@@ -114,7 +114,7 @@ def test_no_more_is_in_transit_than_the_workers_connections_allow(bench):
     worker = crawl.join(1, connections=4)
     for _ in range(3):
         crawl.hand_out()
-    assert len(crawl.leases[worker]) == 6
+    assert len(crawl.leases[worker]) == 10
 
 
 def test_a_long_download_keeps_its_lease_while_its_worker_is_heard_from(bench):

@@ -36,6 +36,8 @@ def test_a_secret_that_is_written_out_is_refused_by_name(section, key):
 
 def test_workers_get_the_names_of_secrets_and_nothing_else_that_is_private():
     section = """
+    username = "me"
+    password = "${PASSWORD}"
     headers = { Authorization = "Bearer ${TOKEN}", Cookie = "a=${A}; b=${B}" }
     proxy = "http://me:${PROXY_PASSWORD}@proxy.example.org:3128"
     """

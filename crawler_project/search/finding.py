@@ -13,7 +13,7 @@ from crawler_project.search.model import Request
 from crawler_project.search.queries import NOTHING, all_of, any_of, term, unscored, with_ids
 from crawler_project.search.ranking import WEIGHTS, Ranked, Scorer
 
-WINDOW = 25
+_WINDOW, _QUESTION_WINDOW = 20, 50  # pages that are scored again; feedback can raise one from far down
 _NEWEST = 20  # pages that their date alone can add to the window
 _FEW = 600  # pages with the rarest term
 _MANY = 100  # results
@@ -29,6 +29,7 @@ class Finding:
         self._anchors = signals.named_by_anchors(plan) if WEIGHTS["anchors"] else {}
         self._added = [*pinned, *self._anchors]  # found though their own text may not match
         self._by_date = request.sort == "date" or not plan.wordings
+        self._window = _QUESTION_WINDOW if plan.is_english_question else _WINDOW
         self._scorer = Scorer(plan)
 
         # Where few pages can match, scoring them all in full is quicker than two steps.
@@ -41,9 +42,12 @@ class Finding:
         if self._by_date or not hits:
             self.ranked = [Ranked(id, 0) for id in ids]
             return
-        self.ranked = self._second_step(ids[:WINDOW], pinned)
-        if len(ids) > WINDOW:  # the rest keep their order, with scores that carry on from the window's
-            rescored, scale = {each.id for each in self.ranked}, self.ranked[-1].score / (hits[WINDOW - 1][0] or 1)
+        self.ranked = self._second_step(ids[: self._window], pinned)
+        if len(ids) > self._window:  # the rest keep their order, with scores that carry on from the window's
+            rescored, scale = (
+                {each.id for each in self.ranked},
+                self.ranked[-1].score / (hits[self._window - 1][0] or 1),
+            )
             rest = [(id, scale * score) for id, (score, _) in zip(ids, hits, strict=True) if id not in rescored]
             self.ranked += [Ranked(id, score, {"words": score} if request.explain else None) for id, score in rest]
 
@@ -69,10 +73,10 @@ class Finding:
         if self._by_date:
             self.total, self._hits = view.best(self.matching, depth, "published")
         elif self._is_scored:
-            self.total, self._hits = view.best(self._scorer.by_text(unscored(self.matching)), max(WINDOW, depth))
+            self.total, self._hits = view.best(self._scorer.by_text(unscored(self.matching)), max(self._window, depth))
         else:
             titles = [term("title", word) for wording in self._plan.wordings for word in wording.words][:MAX_TERMS]
-            self.total, self._hits = view.best(all_of([self.matching], optional=titles), max(WINDOW, depth))
+            self.total, self._hits = view.best(all_of([self.matching], optional=titles), max(self._window, depth))
         self._ids = view.values("id", self._hits)
 
     def _unfiltered_total(self, enough: int) -> int:
@@ -84,8 +88,8 @@ class Finding:
     def _second_step(self, ids: list[int], pinned: list[int]) -> list[Ranked]:
         plan, request, view = self._plan, self._request, self._view
         newest = view.values("id", view.best(self.matching, _NEWEST, "published")[1]) if plan.wants_new else []
-        hits, wanted = self._hits[:WINDOW], {*ids, *newest}
-        unchecked = set(self._added) - wanted if self.total > WINDOW else set()
+        hits, wanted = self._hits[: self._window], {*ids, *newest}
+        unchecked = set(self._added) - wanted if self.total > self._window else set()
         if not self._is_scored or len(wanted) + len(unchecked) > len(ids):
             candidates = with_ids(wanted)
             if unchecked:

@@ -15,7 +15,7 @@ from crawler_project.search.terms import Lexicon, Term, Wording
 from crawler_project.search.view import View
 
 MAX_TERMS = 32  # of a longer text, only the rarest count
-_QUESTION, _LONG = 3, 5  # terms
+_LONG = 5  # terms
 _MIN_START, _COMPLETIONS = 4, 5
 _SPARE = 0.25  # a long query's commonest terms, up to this share of its weight, cannot find a page by themselves
 
@@ -44,8 +44,9 @@ class Plan:
         self.terms = sorted(self.weights, key=self.weights.__getitem__, reverse=True)[:MAX_TERMS]
         self.tokens = [token for wording in self.wordings for token in wording.tokens]
         self.wants_new = any(wording.wants_new for wording in self.wordings)
-        self.is_question = len(self.loose.terms) >= _QUESTION
         self.is_long = len(self.loose.terms) >= _LONG
+        self.has_cjk = any(each.is_cjk for each in self.terms)
+        self.is_english_question = self.is_long and not self.has_cjk
         # Two words that the user set apart are both meant. Two that the segmenter found in one run are only a guess.
         is_cut = (
             0 < len(self.loose.terms) <= 2 and len(self.text) > 3 and " " not in self.text and not self.text.isascii()

@@ -21,19 +21,20 @@ from crawler_project.search.view import Hits
 WEIGHTS = {
     # Of BM25 scores.
     "words": 1.0,
-    "title": 0.45,
+    "title": 0.35,
     "url": 0.2,
-    "exact": 0.3,
+    "exact": 0.25,
     "characters": 1.0,
-    "pairs": 0.15,
-    "title_pairs": 0.2,
+    "pairs": 0.1,
+    "title_pairs": 0.35,
     "proximity": 0.1,
-    "adjacent": 0.15,
+    "adjacent": 0.1,
     "phrase": 0.1,
     "anchors": 0.3,
-    "feedback": 0.4,
+    "feedback": 1.0,
     # Of qualities, which run from 0 to 1: the share by which each can raise a score.
     "whole_title": 0.5,
+    "length": 0.25,
     "pagerank": 0.1,
     "article": 1.0,
     "freshness": 2.0,
@@ -89,6 +90,8 @@ class Scorer:
         title = name_key(self._plan.tokens)
         if title in (titles := view.values("title_key", hits)):
             yield "whole_title", [key == title for key in titles]
+        if self._plan.has_cjk:  # BM25 is too hard on long Chinese pages, though not on English ones
+            yield "length", [math.log(1 + min(size, 20_000) / 600) / 3.5 for size in view.values("length", hits)]
         if ranks := view.pageranks(ids):
             yield "pagerank", [1 - 2 / (2 + math.log(rank)) for rank in ranks]
         if self._plan.wants_new:
@@ -97,10 +100,12 @@ class Scorer:
             yield "article", [1 - listing for listing in listings]
 
     def _feedback(self, ids: list[int], scores: list[float], read: Read) -> dict[int, float]:
-        if not self._plan.is_question or len(ids) < 2 or not WEIGHTS["feedback"]:
+        if not self._plan.is_english_question or len(ids) < 2 or not WEIGHTS["feedback"]:
             return {}
-        best = [(read(id), score) for id, score in zip(ids[:_FEEDBACK_PAGES], scores, strict=False)]
-        return self._scores(ids, [query]) if (query := signals.feedback(self._plan, best)) else {}
+        first = zip(ids[:_FEEDBACK_PAGES], scores, strict=False)
+        return self._scores(
+            ids, signals.feedback(self._plan, [(page, score) for id, score in first if score and (page := read(id))])
+        )
 
     def _scores(self, ids: list[int], parts: list[Query]) -> dict[int, float]:
         hits = self._plan.view.best(scored_by(with_ids(ids), parts), len(ids))[1]

@@ -1,5 +1,6 @@
 """The parts of a score that come from matching text, each a tantivy query."""
 
+import math
 from collections import Counter, defaultdict
 from itertools import pairwise
 
@@ -8,14 +9,15 @@ from tantivy import Query
 from crawler_project.index.schema import ANCHORS
 from crawler_project.index.stop_words import ENGLISH
 from crawler_project.model import Page
-from crawler_project.search import queries
+from crawler_project.search import queries, vectors
 from crawler_project.search.matching import MAX_TERMS, Plan
-from crawler_project.search.queries import all_of, any_of, boosted, in_a_row, term
+from crawler_project.search.queries import all_of, boosted, in_a_row, term
 from crawler_project.search.terms import is_cjk
 
 _NAMED = 5  # pages that anchor text can raise, or add
 _NEAR = 6  # words apart
-_FEEDBACK_WORDS = 15
+_FEEDBACK_WORDS = 30
+_FEEDBACK_READ = 2000  # characters of a page
 
 
 def text_signals(plan: Plan) -> dict[str, list[Query]]:
@@ -53,17 +55,17 @@ def text_signals(plan: Plan) -> dict[str, list[Query]]:
     }
 
 
-def feedback(plan: Plan, best: list[tuple[Page | None, float]]) -> Query | None:
-    """The words of the best pages' titles, which bring up other pages on a question's subject."""
+def feedback(plan: Plan, best: list[tuple[Page, float]]) -> list[Query]:
+    """The telling words of the best pages, which bring up other pages on a question's subject."""
     weights: dict[str, float] = defaultdict(float)
     for page, score in best:
-        words = plan.view.analyser.terms(page.title[:200]) if page and page.text and score else []
-        for word in words:
-            weights[word] += (score / best[0][1]) ** 4 / len(words)
-    weights = {word: weight * plan.view.rarity("words", word) for word, weight in weights.items()}
+        vector = vectors.telling_words(page, plan.view, _FEEDBACK_READ)
+        share = (score / best[0][1]) ** 3 / (math.hypot(*vector.values()) or 1)
+        for word, weight in vector.items():
+            weights[word] += share * weight
     chosen = sorted(weights, key=weights.__getitem__, reverse=True)[:_FEEDBACK_WORDS]
     scale = len(plan.loose.words) / (sum(weights[word] for word in chosen) or 1)
-    return any_of([boosted(term("words", word), scale * weights[word]) for word in chosen]) if chosen else None
+    return [boosted(term("words", word), scale * weights[word]) for word in chosen]
 
 
 def named_by_anchors(plan: Plan) -> dict[int, float]:

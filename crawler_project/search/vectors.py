@@ -13,8 +13,8 @@ _READ = 20_000  # characters of a page
 _TELLING = 20  # words that stand for a page
 
 
-def words_of(page: Page, view: View) -> Counter[str]:
-    return Counter(view.analyser.terms(f"{page.title}\n{page.text[:_READ]}"))
+def words_of(page: Page, view: View, characters: int = _READ) -> Counter[str]:
+    return Counter(view.analyser.terms(f"{page.title[:characters]}\n{page.text[:characters]}"))
 
 
 def cosine(query: list[str], page: Counter[str], view: View) -> float:
@@ -32,12 +32,19 @@ def jaccard(query: list[str], page: Counter[str], view: View) -> float:
 RANKERS = {"cosine": cosine, "jaccard": jaccard}
 
 
+def telling_words(page: Page, view: View, characters: int = _READ) -> dict[str, float]:
+    """TF-IDF weights, without the words that no other page has."""
+    alone = view.rarity_at(1)
+    return {
+        word: (1 + math.log(count)) * rarity
+        for word, count in words_of(page, view, characters).most_common(400)
+        if 0 < (rarity := view.word_rarity(word)) < alone
+    }
+
+
 def resembling(page: Page, view: View) -> Query:
-    """Pages that share this one's most telling words."""
     weights = {
-        word: (1 + math.log(count)) * view.rarity("words", word)
-        for word, count in words_of(page, view).most_common(20 * _TELLING)
-        if len(word) > 1 and not word.isdigit() and view.pages.doc_freq("words", word) > 1
+        word: weight for word, weight in telling_words(page, view).items() if len(word) > 1 and not word.isdigit()
     }
     telling = sorted(weights, key=weights.__getitem__, reverse=True)[:_TELLING]
     return queries.any_of([queries.term("words", word) for word in telling])

@@ -27,6 +27,7 @@ class View:
         self._watched = [str(folder.with_name("current")), f"{folder}/pages/meta.json", f"{folder}/links"]
         self._stamp = list(map(modified, self._watched))
         self.pages = open_index(folder / "pages").searcher()
+        self._rarities: dict[str, float] = {}
         self._total = self.pages.num_docs
         self.passages = open_index(folder / "passages").searcher()
         self.anchors: tantivy.Searcher | None = None
@@ -77,6 +78,14 @@ class View:
     def rarity(self, field: str, term: str) -> float:
         """BM25's inverse document frequency, or 0 if no page has the term."""
         return self.rarity_at(pages) if (pages := self.pages.doc_freq(field, term)) else 0
+
+    def word_rarity(self, word: str) -> float:
+        """Remembered, as it is asked for every word of a page."""
+        if (rarity := self._rarities.get(word)) is None:
+            if len(self._rarities) > 100_000:
+                self._rarities.clear()
+            rarity = self._rarities[word] = self.rarity("words", word)
+        return rarity
 
     def rarity_at(self, pages: int) -> float:
         return math.log(1 + (max(0, self._total - pages) + 0.5) / (pages + 0.5))

@@ -65,14 +65,14 @@ class Connection:
         self.announcement_key = f"{prefix}:coordinator"
         self.outcomes_key = f"{prefix}:outcomes"
         self.seeds_key = f"{prefix}:start_urls"
-        self._prefix = prefix
+        self.prefix = prefix
         options = redis.connection_pool.connection_kwargs
         self.place = options.get("path") or f"{options.get('host', 'localhost')}:{options.get('port', 6379)}"
         self._password = options.get("password")
         self._problems: set[str] = set()
 
     def leases_key(self, worker: str) -> str:
-        return f"{self._prefix}:leases:{worker}"
+        return f"{self.prefix}:leases:{worker}"
 
     @asynccontextmanager
     async def required(self) -> AsyncIterator[None]:
@@ -102,7 +102,8 @@ class Connection:
     def explain(self, error: Exception) -> str:
         if isinstance(error, AuthenticationError):
             return f"Redis at {self.place} " + ("refused the password" if self._password else "needs a password")
-        cause = str(error).rstrip(".") or "no answer"
+        # The client would quote the whole command, page and all.
+        cause = str(error).rpartition("of pipeline caused error: ")[2].rstrip(".") or "no answer"
         if self._password:
             cause = cause.replace(str(self._password), "***")
         return printable(f"cannot use Redis at {self.place}: {cause}")

@@ -55,7 +55,7 @@ class _Dispatcher:
             raise ZhuwangError(self.connection.explain(error)) from None
         try:
             self.members.save_roster()
-            tell(f"Waiting for workers on Redis at {self.connection.place}.")
+            tell(f"Waiting for workers on Redis at {self.connection.place}, under the keys {self.connection.prefix}:*")
             if self.members.roster.is_waiting:
                 tell("Fetching starts once the last run's workers have answered, or `worker_timeout` has passed.")
             await streams.until_one_ends(self._coordinate, self._listen, self._speak, self._keep_house)

@@ -53,7 +53,7 @@ class Membership:
         """Serve one crawl after another, until there has been no lease for `max_idle` seconds (0: for ever)."""
         async with self._connection.required():
             await announcement(self._connection)
-        tell(f"Waiting for a crawl on Redis at {self._connection.place}.")
+        tell(f"Waiting for a crawl on Redis at {self._connection.place}, under the keys {self._connection.prefix}:*")
         try:
             await streams.until_one_ends(self._serve, *([partial(self._idle, max_idle)] if max_idle else []))
         except ZhuwangError as error:

@@ -20,9 +20,10 @@ MENU = "".join(f"<a href=/{number}>栏目{number}</a> " for number in range(8))
         "<div>{menu}</div><section><section>{0}</section><ul><li>{1}</ul></section>",
         "<div class='page has-sidebar menu-open'><div>{menu}</div><h1>标题</h1><p>{0}<p>{1}</div>",
         "<nav>{menu}<div><p>{0}<p>{1}</div>",
+        "<section id=menus><h2>菜单</h2><p>{0}<p>{1}</section>",
         "{0}<br>{1}",
     ],
-    ids=["form", "tables", "sections", "misleading-class", "unclosed-nav", "bare"],
+    ids=["form", "tables", "sections", "misleading-class", "unclosed-nav", "heading-as-id", "bare"],
 )
 def test_the_body_is_found_whatever_holds_it(read, chinese, frame):
     first, second = chinese(), chinese()

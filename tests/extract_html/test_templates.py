@@ -103,3 +103,11 @@ def test_a_redesign_is_learned_anew(taught, english):
 def test_reading_a_page_again_loses_none_of_its_side_text(read, layouts):
     html = layouts[0](1, "<aside>Photograph by Quentin</aside>")
     assert all("Quentin" in read(html).side_text for _ in range(5))
+
+
+def test_empty_pages_do_not_make_the_sidebar_a_body(read, english):
+    for number in range(10):
+        text = "" if number < 5 else english()
+        page = read(f"<aside>Xylophone index</aside><div id=text><p>{text}</div>", f"http://a.test/{number}")
+        assert page.text == text
+    assert read.by_template == 2

@@ -19,8 +19,8 @@ from crawler_project.index import stop_words
 from crawler_project.index.folding import fold
 from crawler_project.index.segmenters import Segmenter, load_segmenter
 
-CJK = "々〇ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿가-힣\U00020000-\U000323af"
-CJK_RUN = re.compile(f"([{CJK}]+)")
+_CJK = "々〇ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿가-힣\U00020000-\U000323af"
+CJK_RUN = re.compile(f"([{_CJK}]+)")
 
 # The symbols inside names such as C++ and 3.11 become letters that no folded text holds, to keep the name one token.
 _SYMBOLS = str.maketrans("UPSD", "_+#.")

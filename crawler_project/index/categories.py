@@ -1,12 +1,15 @@
 """Gives a page or a query its category."""
 
 import re
-from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from crawler_project.config.search import Category
 from crawler_project.index.folding import fold
 from crawler_project.model import Page
+
+if TYPE_CHECKING:
+    from crawler_project.index.classifier import Classifier
 
 _SURE = 0.8  # the classifier's lead at which a query clearly belongs to a category
 
@@ -23,15 +26,10 @@ def _pattern(keywords: list[str]) -> re.Pattern[str] | None:
 class Categories:
     """The user's own label comes first, then URL rules, then keyword rules, then the classifier."""
 
-    def __init__(self, rules: list[Category], model: Path | None) -> None:
+    def __init__(self, rules: list[Category], classifier: Classifier | None) -> None:
         self._urls = [(rule.name, re.compile(pattern)) for rule in rules for pattern in rule.urls]
         self._keywords = [(rule.name, pattern) for rule in rules if (pattern := _pattern(rule.keywords))]
-        self.has_rules = bool(rules or model)
-        self._classifier = None
-        if model:
-            from crawler_project.index.classifier import Classifier
-
-            self._classifier = Classifier.load(model)
+        self._classifier = classifier
 
     def of_page(self, page: Page) -> str:
         if page.category:

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 
 import msgspec
 
@@ -21,7 +22,7 @@ from crawler_project.config import Config
 from crawler_project.errors import ZhuwangError
 from crawler_project.index import indexer, link_signals
 from crawler_project.index.follower import BUILD_LOCK, request_rebuild
-from crawler_project.index.layout import Generation, IndexFailure, Settings, index_errors, remove_others
+from crawler_project.index.layout import Generation, Settings, index_errors, remove_others
 from crawler_project.index.writer import Writer
 from crawler_project.locks import held
 from crawler_project.store.database import open_database
@@ -54,13 +55,17 @@ class Daemon:
         generation = indexer.serving(self.db, self.settings)
         threading.Thread(target=self._check, args=(generation,), daemon=True).start()  # the end need not wait for it
         while not self.ending.is_set():
-            self._follow(generation)
+            try:
+                with index_errors():
+                    self._follow(generation)
+            except ZhuwangError:  # it was damaged or removed, or was begun with a segmenter that does not load
+                indexer.catch_up(self.db, self.settings)
             previous, generation = generation, indexer.serving(self.db, self.settings)
             if generation.folder != previous.folder:
                 # The latest to start wins: two processes with different settings must not rebuild in turns for ever.
                 self.settings = generation.recipe.settings
         self.background.shutdown()
-        indexer.mended(self.db, self.settings)
+        indexer.catch_up(self.db, self.settings, with_links=True)
 
     def _follow(self, generation: Generation) -> None:
         """Until the end, or until another generation serves."""
@@ -84,7 +89,7 @@ class Daemon:
 
     def _finish(self, generation: Generation, writer: Writer | None) -> None:
         """The user is waiting: use both cores, and leave merges to the next writer unless they have piled up."""
-        self._start(lambda: link_signals.refresh(self.db.folder, generation))
+        self._start(self._link, generation)
         while writer and writer.advance():
             pass
         if writer:
@@ -135,21 +140,22 @@ class Daemon:
             importlib.import_module("crawler_project.pagerank")  # now, rather than while the user waits for the end
         is_quiet = now > self.changed_at + _QUIET
         if indexer.needs_rebuild(self.db, generation, self.settings, tidy=is_quiet):
-            self._start(lambda: indexer.rebuild(self.db.folder, self.settings, instead_of=generation))
+            self._start(partial(indexer.rebuild, self.db.folder, self.settings), generation)
         elif now > self.resting_until and (is_quiet or now > self.linked_at + _BUSY):
             if link_signals.are_stale(self.db, generation):
-                self._start(lambda: self._link(generation))
+                self._start(self._link, generation)
             elif sum(entry.is_dir() for entry in generation.folder.parent.iterdir()) > 1:
-                self._start(self._sweep)
+                self._start(self._sweep, generation)
 
-    def _start(self, job: Callable[[], None]) -> None:
+    def _start(self, job: Callable[[Generation], None], generation: Generation) -> None:
         def reporting() -> None:
             try:
                 with index_errors():
-                    job()
+                    job(generation)
             except Exception as error:  # search goes on with the index as it is
-                self.retry_at = time.monotonic() + _RETRY
-                print(f"zhuwang: {error}", file=sys.stderr)
+                if (generation.folder / "recipe").exists() and not self.ending.is_set():  # else it no longer matters
+                    self.retry_at = time.monotonic() + _RETRY
+                    print(f"zhuwang: {error}", file=sys.stderr)
 
         self.job = self.background.submit(reporting)
 
@@ -163,7 +169,7 @@ class Daemon:
         self.linked_at = time.monotonic()
         self.resting_until = started + _REST * (self.linked_at - started)
 
-    def _sweep(self) -> None:
+    def _sweep(self, _: Generation) -> None:
         with closing(open_database(self.db.folder)) as db, held(db.folder / BUILD_LOCK, wait=False) as mine:
             if mine and (current := Generation.current(db)):
                 remove_others(current)
@@ -185,7 +191,7 @@ def main() -> int:
     except ZhuwangError as error:
         if not ending.is_set():  # at the end, the parent tries for itself and reports
             print(f"zhuwang: {error}", file=sys.stderr)
-            ending.wait(0 if isinstance(error, IndexFailure) else _RETRY)
+            ending.wait(_RETRY)
         return 1
     return 0
 

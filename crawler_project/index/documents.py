@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import msgspec
 from tantivy import Document
 
-from crawler_project.index.analyser import CJK, CJK_RUN, Analyser, exact, tokens
+from crawler_project.index.analyser import CJK_RUN, Analyser, exact, tokens
 from crawler_project.index.folding import Folded, fold
 from crawler_project.index.schema import DUPLICATE, PRIVATE, UNDATED, name_key, seconds_of, sortable
 from crawler_project.model import Page, StoredPage
@@ -17,7 +17,6 @@ _PASSAGE = 4000  # characters
 _OVERLAP = 200
 _MAX_COMPLETION = 80
 _MAX_TAG = 300
-_CJK_WORD = re.compile(f"[{CJK}]{{2,}}")
 _URL_NOISE = re.compile(r"\.[a-z0-9]{1,5}$|\b[0-9]+\b|\bindex\b")
 _NUMBERING = re.compile(r"\s*(?:(?:[0-9]+|[a-z])\.(?:[0-9]+\.?)*\s|(?:chapter|第)\s*[0-9]+\s*[章.]+)")
 
@@ -120,7 +119,7 @@ def completions_of(page: Page, cut_title: str) -> set[str]:
     found = {" ".join(text.split()) for text in (page.title, *page.keywords) if 1 < len(text) <= _MAX_COMPLETION}
     if cut_title:
         folded = Folded(page.title)
-        for word in _CJK_WORD.findall(cut_title):
+        for word in {word for word in CJK_RUN.findall(cut_title) if len(word) > 1}:
             at = folded.text.find(word)
             found.add(page.title[slice(*folded.original_span(at, at + len(word)))])
     return found

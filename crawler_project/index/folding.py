@@ -19,7 +19,8 @@ _MERGING = re.compile("[\u1160-\u11ff\u3099\u309a\uff9e\uff9f]")
 _VANISHING = re.compile("[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufe00-\ufe0f\ufeff\U000e0100-\U000e01ef]")
 # Unicode does not take these apart, and OpenCC needs the whole word to choose between 著 and 着.
 _VARIANTS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "著": "着"})
-_SHORT = 200  # characters; below this, loading numpy is not worth it
+_SHORT = 100  # characters; numpy is quicker for more
+_allowance = 100_000  # characters to fold without it first, as loading it would take a third of `zhuwang search`
 
 
 @cache
@@ -64,7 +65,9 @@ def _table() -> np.ndarray:
 
 
 def _aligned(text: str) -> str:
-    if len(text) < _SHORT:
+    global _allowance
+    _allowance -= len(text)
+    if len(text) < _SHORT or _allowance > 0:
         return text.translate(_stand_ins)
     import numpy as np
 

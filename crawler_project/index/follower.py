@@ -23,7 +23,7 @@ def catch_up(config: Config) -> None:
     from crawler_project.index import indexer, layout
 
     with closing(open_database(config.data)) as db:
-        indexer.mended(db, layout.Settings.of(config))
+        indexer.catch_up(db, layout.Settings.of(config))
 
 
 def rebuild(config: Config) -> None:

@@ -64,19 +64,26 @@ def fill(db: Database, generation: Generation) -> bool:
     return True
 
 
-def catch_up(db: Database, settings: Settings) -> None:
+def _is_held(lock: Path) -> bool:
+    with held(lock, wait=False) as mine:
+        return not mine
+
+
+def _catch_up(db: Database, settings: Settings, with_links: bool) -> None:
+    """Slow upkeep that another process has in hand is not waited for, bar the link signals if `with_links`."""
     target = Pages(db).revision()
     generation = serving(db, settings)
-    if generation.recipe == Recipe.of(settings, db):
+    if fits := generation.recipe == Recipe.of(settings, db):
         while generation.cursor().revision < target and not fill(db, generation):
             time.sleep(0.02)
             generation = Generation.current(db) or serving(db, settings)
-    if needs_rebuild(db, generation, settings):
+    if needs_rebuild(db, generation, settings) and not (fits and _is_held(db.folder / BUILD_LOCK)):
         rebuild(db.folder, settings, instead_of=generation)
         generation = serving(db, settings)
         if generation.cursor().revision < target:  # another process rebuilt it, and began earlier
-            catch_up(db, generation.recipe.settings)
-    link_signals.refresh(db.folder, generation)
+            _catch_up(db, generation.recipe.settings, with_links)
+    if with_links or not _is_held(generation.folder / "writer.lock"):
+        link_signals.refresh(db.folder, generation)
 
 
 def rebuild(data: Path, settings: Settings, instead_of: Generation | None = None) -> None:
@@ -96,15 +103,15 @@ def rebuild(data: Path, settings: Settings, instead_of: Generation | None = None
         remove_others(generation)
 
 
-def mended(db: Database, settings: Settings) -> None:
-    """Catch up, and rebuild if that fails on damaged files."""
+def catch_up(db: Database, settings: Settings, with_links: bool = False) -> None:
+    """Return once all that is stored is searchable. Rebuild if the files prove to be damaged."""
     try:
         with index_errors():
-            catch_up(db, settings)
+            _catch_up(db, settings, with_links)
     except IndexFailure:
         with index_errors():
             if (generation := Generation.current(db)) and generation.is_intact():
-                catch_up(db, settings)  # it may only have been replaced under our feet
+                _catch_up(db, settings, with_links)  # it may only have been replaced under our feet
             else:
                 rebuild(db.folder, settings)
 
@@ -116,4 +123,4 @@ def make_searchable(db: Database, settings: Settings) -> None:
         if generation and _opens(generation):
             fill(db, generation)
             return
-    mended(db, generation.recipe.settings if generation else settings)
+    catch_up(db, generation.recipe.settings if generation else settings)

@@ -17,8 +17,9 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
@@ -30,6 +31,9 @@ from crawler_project.index.analyser import Analyser
 from crawler_project.index.categories import Categories
 from crawler_project.locks import held
 from crawler_project.store.database import Database
+
+if TYPE_CHECKING:
+    from crawler_project.index.classifier import Classifier
 
 MODEL_FILE = "categories.npz"
 
@@ -76,9 +80,21 @@ class Recipe(msgspec.Struct, frozen=True):
         rules = [msgspec.json.decode(rule, type=Category) for (rule,) in rows]
         return cls(schema.VERSION, db.recall("store_id"), settings, rules, modified(db.folder / MODEL_FILE))
 
+    @property
+    def rules(self) -> list[Category]:
+        return self.console_categories + self.settings.categories
+
     def categories(self, data: Path) -> Categories:
         model = data / MODEL_FILE
-        return Categories(self.console_categories + self.settings.categories, model if model.exists() else None)
+        return Categories(self.rules, _classifier(model, trained) if (trained := modified(model)) else None)
+
+
+@lru_cache(maxsize=1)
+def _classifier(model: Path, trained: int) -> Classifier:
+    """Loaded once for each training, as every commit makes searchers open the index again."""
+    from crawler_project.index.classifier import Classifier
+
+    return Classifier.load(model)
 
 
 class Cursor(msgspec.Struct, frozen=True):

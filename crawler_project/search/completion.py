@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from crawler_project.index import stop_words
-from crawler_project.index.analyser import CJK, spelling
+from crawler_project.index.analyser import spelling
 from crawler_project.index.documents import completion_key, completions_of
 from crawler_project.model import Page
 from crawler_project.search import pinyin, queries
@@ -14,7 +14,7 @@ from crawler_project.search.view import View
 
 _MAX_TYPED = 100
 _CANDIDATES = 200
-_PINYIN = re.compile(rf"([{CJK}]*)([a-z][a-z' ]*)")
+_PINYIN = re.compile(r"([^ -~]*)([a-z][a-z' ]*)")
 _RELATED = 8
 
 
@@ -32,15 +32,15 @@ def complete(typed: str, view: View, limit: int, private: bool) -> list[str]:
 
 def _completions(key: str, typed: str, view: View, private: bool) -> Iterator[str]:
     """The index also lists terms of deleted and private pages, so each is checked against the pages."""
-    for term in _candidates(key, view):
+    for term in candidates(key, view):
         if view.count(queries.term("completion", term), private):
             yield term.partition("\t")[2]
     # Then the last word alone, as long as some page has it with the words before.
     before, _, last = key.rpartition(" ")
-    context = [queries.term("words", word) for word in view.analyser.terms(before)]
+    context = [queries.term("title", word) for word in view.analyser.terms(before)]
     shown = typed.rpartition(" ")[0] if before else ""
     words = [("title_exact", term, spelling(term)) for term in _commonest(view, "title_exact", last) if term.isascii()]
-    words += [("completion", term, term.partition("\t")[2]) for term in _candidates(last, view)] if before else []
+    words += [("completion", term, term.partition("\t")[2]) for term in candidates(last, view)] if before else []
     for field, term, word in words[:_CANDIDATES]:
         if word not in stop_words.ENGLISH and view.count(
             queries.all_of([queries.term(field, term), *context]), private
@@ -48,9 +48,9 @@ def _completions(key: str, typed: str, view: View, private: bool) -> Iterator[st
             yield f"{shown} {word}".strip()
 
 
-def _candidates(key: str, view: View) -> Iterator[str]:
+def candidates(key: str, view: View) -> Iterator[str]:
     yield from _commonest(view, "completion", key)
-    if (typed := _PINYIN.fullmatch(key)) and len(key) > 1:
+    if (typed := _PINYIN.fullmatch(key)) and len(key) > 1 and view.has_chinese:
         start, letters = typed[1], re.sub("[' ]", "", typed[2])
         terms = [
             each

@@ -82,7 +82,7 @@ class Reader:
             snippet = chooser.passage(passage or _without_title(page), page.side_text[:LONG_TEXT], is_start)
             texts += page.title[:_MAX_TITLE], snippet
         marked = mark(texts, [Needle(Term((whole,))), *needles] if whole and len(plan.terms) > 1 else needles)
-        has_rules = self.view.categories.has_rules
+        has_rules = self.view.generation.recipe.rules or self.view.generation.recipe.model
         return [
             Hit(
                 id=each.id,

@@ -3,15 +3,15 @@
 import os.path
 import re
 
-from crawler_project.index.analyser import CJK, spelling, stem
+from crawler_project.index.analyser import spelling, stem
 from crawler_project.index.folding import Folded
 from crawler_project.search.model import Marked, Span
 from crawler_project.search.terms import Term, is_cjk
 
-_LETTER = rf"[^\W_{CJK}]"
-_WORD_FROM = re.compile(rf"(?<!{_LETTER}){_LETTER}+").match
-_NAME_STARTS = re.compile(rf"(?<![^\W{CJK}])(?!(?<=\d\.)\d)|(?<=(?<![a-z])v)(?=\d+\.\d)").match
-_NAME_ENDS = re.compile(rf"(?![^\W{CJK}]|(?<=\d)\.\d|(?<=[a-z])\+\+)").match
+_LETTER = r"0-9a-z\xc0-\u1fff"  # of the scripts that put spaces between words
+_WORD_FROM = re.compile(rf"(?<![{_LETTER}])[{_LETTER}]+").match
+_NAME_STARTS = re.compile(rf"(?<![_{_LETTER}])(?!(?<=\d\.)\d)|(?<=(?<![a-z])v)(?=\d+\.\d)").match
+_NAME_ENDS = re.compile(rf"(?![_{_LETTER}]|(?<=\d)\.\d|(?<=[a-z])\+\+)").match
 _MAX_MARKS = 50_000
 
 

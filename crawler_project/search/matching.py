@@ -16,6 +16,7 @@ from crawler_project.search.view import View
 
 MAX_TERMS = 32  # of a longer text, only the rarest count
 _LONG = 5  # terms
+_COMMON = 10_000  # pages
 _MIN_START, _COMPLETIONS = 4, 5
 _SPARE = 0.25  # a long query's commonest terms, up to this share of its weight, cannot find a page by themselves
 
@@ -37,7 +38,7 @@ class Plan:
         nodes = [self._checked(node) for node in tree.nodes]
         self.text = " ".join(node.text for node in nodes if isinstance(node, Text) and is_loose(node))
         self.loose = self._read(self.text, wanted=True)
-        self.loose.terms = list(map(self._completed, self.loose.terms))
+        self.loose.terms = [part for each in self.loose.terms for part in self._loosened(self._completed(each))]
         self._has_phrase = any(isinstance(node, Text) and node.quoted and tokens(node.text) for node in nodes)
         self.conditions, self.excluded = self._clauses([node for node in nodes if not is_loose(node)], wanted=True)
         self.weights = {term: self._rarity(term) for wording in self.wordings for term in wording.terms}
@@ -75,6 +76,12 @@ class Plan:
         longer = self.view.pages.terms_with_prefix("exact", wanted.tokens[0], limit=_COMPLETIONS)
         self.unknown.append(wanted.tokens[0])
         return Term(wanted.tokens, wanted.stem, tuple(Term((word,)) for word, _ in longer))
+
+    def _loosened(self, wanted: Term) -> list[Term]:
+        """Two stop words such as "of the" mean nothing, and on a large index are the slowest phrase there is."""
+        if len(wanted.tokens) == 2 and not wanted.synonyms and 0 < self._rarity(wanted) < self.view.rarity_at(_COMMON):
+            return [Term((token,)) for token in wanted.tokens]
+        return [wanted]
 
     def strict(self) -> Query:
         return all_of([self.anywhere(term) for term in self.loose.terms])

@@ -8,13 +8,18 @@ from crawler_project.index.folding import fold
 
 @cache
 def _tables() -> tuple[dict[str, tuple[str, ...]], dict[str, list[str]]]:
+    from pypinyin.phrases_dict import phrases_dict
     from pypinyin.pinyin_dict import pinyin_dict
 
     toneless = cache(lambda sound: fold(sound.translate(str.maketrans("üǖǘǚǜ", "vvvvv"))))
+    # A character's first reading, and those that it has in some word. The others are archaic.
+    heard = {(chr(code), sounds.partition(",")[0]) for code, sounds in pinyin_dict.items() if 0x4E00 <= code <= 0x9FA5}
+    heard |= {
+        (each, sounds[0]) for word, said in phrases_dict.items() for each, sounds in zip(word, said, strict=False)
+    }
     readings: dict[str, dict[str, None]] = defaultdict(dict)
-    for code in range(0x4E00, 0x9FA6):
-        sounds = filter(None, map(toneless, pinyin_dict.get(code, "").split(",")[:3]))
-        readings[fold(chr(code))].update(dict.fromkeys(sounds))
+    for character, sound in sorted(heard):
+        readings[fold(character)][toneless(sound)] = None
     characters = defaultdict(list)
     for character, own in readings.items():
         for sound in own:

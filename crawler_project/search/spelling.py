@@ -6,6 +6,7 @@ from itertools import islice
 
 from crawler_project.index.folding import Folded
 from crawler_project.search import pinyin, queries
+from crawler_project.search.completion import candidates
 from crawler_project.search.hits import Reader
 from crawler_project.search.marking import Needle
 from crawler_project.search.matching import Plan
@@ -86,7 +87,8 @@ class _Speller:
         if not self._view.has_chinese:
             return []
         words = self._words_from(pinyin.first_characters(letters, whole=True))
-        return [word for word in words if len(word) > 1 and pinyin.spells(letters, word, whole=True)]
+        words += [term.partition("\t")[0] for term in candidates(letters, self._view)]
+        return [word for word in words if len(word) > 1 and is_cjk(word) and pinyin.spells(letters, word, whole=True)]
 
     def _homophones(self, run: str, terms: list[Term]) -> Iterator[tuple[str, str]]:
         """A wrong character leaves a word that no page has, or a stray character beside the rest of its word."""
@@ -113,6 +115,10 @@ class _Speller:
             and all(each in choice for each, choice in zip(word, choices, strict=False))
             if not run.startswith(word, start) and not self._plan.is_seen(Term((run[start : start + len(word)],)))
         ]
+        if start + 2 in suspects and start + 1 not in suspects and start not in suspects:
+            # The end of a word that the segmenter does not know, such as 透视表.
+            endings = [run[start + 1] + each for each in choices[2][1:]]
+            words += [run[start] + ending for ending in endings if self._view.pages.doc_freq("exact", ending)]
         return sorted(words, key=lambda word: (-len(word), sum(map(str.__ne__, word, run[start:], strict=False))))
 
     def _words_from(self, characters: list[str]) -> list[str]:

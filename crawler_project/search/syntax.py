@@ -48,7 +48,7 @@ _TOKEN = re.compile(
     | (?P<operator>{_OPERATOR})(?:"(?P<quoted_value>[^"]+)"|(?P<value>[^\s()",;、]+))
     | "(?P<phrase>[^"]*)"
     | (?P<bracket>[()])
-    | (?P<either>(?-i:(?<![^\s)"\u3400-\u9fff])(?:OR|\|)(?![^\s("\u3400-\u9fff])))
+    | (?P<either>(?-i:(?<![!\#-(*-~])(?:OR|\|)(?![!\#-')-~])))
     | (?P<both>(?-i:(?<!\S)AND(?!\S)))""",
     re.VERBOSE | re.IGNORECASE,
 )

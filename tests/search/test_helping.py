@@ -6,6 +6,7 @@ PAGES = {
     "library": {"title": "图书馆开放时间", "text": "图书馆每天开放，提交申请材料即可"},
     "rules": {"title": "北京大学图书馆借阅规则", "text": "借阅须知"},
     "bank": {"title": "銀行帳戶", "text": "乾隆年间的经典", "keywords": ["理财"]},
+    "pivot": {"title": "数据透视表", "text": "标题"},
     "python": {"title": "Python tutorial", "text": "An algorithm for dictionaries"},
     "guide": {"title": "Guide to Python packaging", "text": "python"},
 }
@@ -57,6 +58,9 @@ def test_a_deleted_page_is_no_longer_suggested(site_of):
         ("图书管", "图书馆"),
         ("图书管开放时间", "图书馆开放时间"),
         ("申请才料", "申请材料"),
+        ("借阅须之", "借阅须知"),
+        ("数据透视标", "数据透视表"),
+        ("shujutoushibiao", "数据透视表"),
         ("景点", "经典"),
         ("钱龙", "乾隆"),
         ("tushuguan", "图书馆"),

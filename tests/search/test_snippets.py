@@ -42,7 +42,7 @@ def test_marks_stay_in_place_whatever_folding_does_to_lengths(before, after, wor
 
 @given(st.text(max_size=20))
 def test_short_and_long_texts_fold_alike(text):
-    assert Folded(f"{text} é" + " " * 300).text.rstrip() == fold(f"{text} é")
+    assert Folded(f"{text} é" + " " * 100_000).text.rstrip() == fold(f"{text} é")
 
 
 @pytest.mark.parametrize("repeats", [20, 1000, 6000])

@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from crawler_project.config import Config
-from crawler_project.errors import BadInput
+from crawler_project.errors import BadInput, ZhuwangError
 from crawler_project.index.analyser import tokens
 from crawler_project.index.folding import fold
 from crawler_project.index.follower import REBUILD_REQUEST, request_rebuild
 from crawler_project.index.layout import Generation, IndexFailure, index_errors
 from crawler_project.index.schema import DUPLICATE
-from crawler_project.search import completion, facets, queries, spelling, vectors
+from crawler_project.search import completion, facets, pinyin, queries, spelling, vectors
 from crawler_project.search.curation import Curation
 from crawler_project.search.filters import chosen_filters
 from crawler_project.search.finding import Finding
@@ -53,6 +53,15 @@ class Searcher:
         self._opening = threading.Lock()
         self._view: View | None = None
         self._curated: tuple[object, Lexicon, dict[str, list[str]]] = (None, Lexicon([], []), {})
+
+    def warm_up(self) -> None:
+        """Load the dictionaries and libraries that searches come to need, so that no visitor waits for them."""
+        with suppress(ZhuwangError):  # a search will report it
+            self.search(Request(q="dictionarries"))
+            if self._view and self._view.has_chinese:
+                self.search(Request(q="加载词典"))
+                pinyin.readings("词")
+        fold("é" * 100_000)
 
     def search(self, request: Request, *, private: bool = False) -> Results:
         """An empty `q` lists what the filters leave, or nothing if there are none."""

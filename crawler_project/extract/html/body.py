@@ -64,9 +64,10 @@ def _own_size(lines: list[Line], chosen: list[bool]) -> int:
 def _prune(outline: Outline, container: Block, voted: list[bool], links: Block | None = None) -> Body:
     kept = [container.start <= number < container.end for number in range(len(voted))]
     votes = Totals(voted)
+    around = {id(block) for block in (links or container).lineage()}
     is_mostly_links = outline.is_links(container)
     for block in outline.blocks:
-        if not kept[block.start] or votes(block) or block.holds(links or container) or not is_furniture(outline, block):
+        if not kept[block.start] or votes(block) or id(block) in around or not is_furniture(outline, block):
             continue
         if not block.role:
             if links and links.holds(block):

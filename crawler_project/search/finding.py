@@ -7,11 +7,11 @@ from tantivy import Query
 
 from crawler_project.search import signals, vectors
 from crawler_project.search.collapsing import DUPLICATES, stand_ins
-from crawler_project.search.hits import Reader
 from crawler_project.search.matching import MAX_TERMS, Plan
 from crawler_project.search.model import Request
 from crawler_project.search.queries import NOTHING, all_of, any_of, term, unscored, with_ids
 from crawler_project.search.ranking import WEIGHTS, Ranked, Scorer
+from crawler_project.search.reading import Reader
 
 _WINDOW, _QUESTION_WINDOW = 20, 50  # pages that are scored again; feedback can raise one from far down
 _NEWEST = 20  # pages that their date alone can add to the window

@@ -9,13 +9,14 @@ from crawler_project.index.analyser import tokens
 from crawler_project.index.folding import fold
 from crawler_project.search import queries
 from crawler_project.search.filters import typed_filter
-from crawler_project.search.queries import all_of, any_of, in_a_row, term, unscored
+from crawler_project.search.queries import all_of, any_of, in_a_row, scored_by, term, unscored
 from crawler_project.search.syntax import All, Either, Filter, Node, Not, Text, is_loose
 from crawler_project.search.terms import Lexicon, Term, Wording
 from crawler_project.search.view import View
 
 MAX_TERMS = 32  # of a longer text, only the rarest count
 _LONG = 5  # terms
+_MAX_TELLING_PAGES = 20_000  # past this, only the two rarest terms can find a page
 _COMMON = 10_000  # pages
 _MIN_START, _COMPLETIONS = 4, 5
 _SPARE = 0.25  # a long query's commonest terms, up to this share of its weight, cannot find a page by themselves
@@ -91,19 +92,21 @@ class Plan:
         if len(terms) == 1 and terms[0].is_cjk and len(word := terms[0].tokens[0]) > 3:  # a compound, such as 申请材料
             parts = [term("exact", pair) for pair in {*queries.pairs(word)[::2], word[-2:]}]
             return any_of([self.strict(), all_of(parts)])
-        spare = _SPARE * sum(self.weights[term] for term in terms)
+        weight = (1 - _SPARE) * sum(self.weights[term] for term in terms)
+        pages = found = 0
         telling: list[Query] = []
         rest: list[Query] = []
-        for each in reversed(terms):
-            spare -= self.weights[each]
-            is_telling = spare < 0 and not each.is_one_character
+        for each in filter(self.weights.__getitem__, terms):  # the rarest first
+            pages += self.view.pages_at(self.weights[each])
+            is_telling = weight > 0 and not each.is_one_character and (found < 2 or pages < _MAX_TELLING_PAGES)
+            weight, found = weight - self.weights[each], found + is_telling
             if each.is_cjk and len(each.tokens[0]) > 2 and not each.synonyms:
                 (telling if is_telling else rest).extend(term("exact", pair) for pair in queries.pairs(each.tokens[0]))
             else:
                 (telling if is_telling else rest).append(self.anywhere(each))
         if self._has_phrase and self.loose.length > 3:  # which tells more than any word
             return all_of([], optional=telling + rest)
-        return all_of([any_of(telling)], optional=rest) if telling else self.strict()
+        return scored_by(any_of(telling), rest) if telling else self.strict()
 
     def _checked(self, node: Node) -> Node:
         if isinstance(node, Filter) and typed_filter(node.name, node.value) is None:

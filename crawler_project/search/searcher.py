@@ -16,7 +16,7 @@ from crawler_project.search import completion, facets, pinyin, queries, spelling
 from crawler_project.search.curation import Curation
 from crawler_project.search.filters import chosen_filters
 from crawler_project.search.finding import Finding
-from crawler_project.search.hits import Reader, needles_of
+from crawler_project.search.hits import hits_of, needles_of
 from crawler_project.search.marking import mark
 from crawler_project.search.matching import Plan
 from crawler_project.search.model import (
@@ -31,6 +31,7 @@ from crawler_project.search.model import (
     Size,
 )
 from crawler_project.search.ranking import Ranked
+from crawler_project.search.reading import Reader, Shelf
 from crawler_project.search.syntax import parse
 from crawler_project.search.terms import Lexicon
 from crawler_project.search.view import View
@@ -52,6 +53,7 @@ class Searcher:
         self._idle = [self._connect()]
         self._opening = threading.Lock()
         self._view: View | None = None
+        self._shelf = Shelf()
         self._curated: tuple[object, Lexicon, dict[str, list[str]]] = (None, Lexicon([], []), {})
 
     def warm_up(self) -> None:
@@ -72,11 +74,11 @@ class Searcher:
             if view is None:
                 return Results(total=0, hits=[])
             lexicon, pins = self._curation(db)
-            plan, reader = Plan(tree, view, lexicon, private), Reader(view, db, private)
+            plan, reader = Plan(tree, view, lexicon, private), self._reader(view, db, private)
             if request.duplicates_of is not None:
                 return _duplicates(request, request.duplicates_of, db, plan, reader)
             found = Finding(request, chosen, plan, reader, _leaders(db, pins.get("".join(plan.loose.tokens), [])))
-            hits = reader.hits(found.ranked[request.offset : request.offset + request.limit], plan)
+            hits = hits_of(found.ranked[request.offset : request.offset + request.limit], plan, reader)
             results = Results(total=found.total, hits=hits, correction=spelling.correction(request.q, plan, reader))
             if request.facets:
                 results.facets = facets.count(view, found.matching)
@@ -94,7 +96,7 @@ class Searcher:
     def similar(self, id: int, limit: int = 10, *, private: bool = False) -> list[Hit] | None:
         """None if there is no such page."""
         with self._reading() as (db, view):
-            reader = Reader(view, db, private) if view and 0 <= id <= _MAX_ID else None
+            reader = self._reader(view, db, private) if view and 0 <= id <= _MAX_ID else None
             if not reader or not (page := reader.page(id)):
                 return None
             view = reader.view
@@ -102,7 +104,7 @@ class Searcher:
             excluded = [own_group, queries.term("tag", DUPLICATE), *view.hidden(private)]
             hits = view.best(queries.all_of([vectors.resembling(page, view)], excluded), limit)[1][:limit]
             ranked = [Ranked(other, score) for other, (score, _) in zip(view.values("id", hits), hits, strict=True)]
-            return reader.hits(ranked, Plan(parse(""), view, self._curated[1], private))
+            return hits_of(ranked, Plan(parse(""), view, self._curated[1], private), reader)
 
     def cached(self, id: int, q: str = "", *, private: bool = False) -> CachedPage | None:
         """None if there is no such page, or it asked not to be archived."""
@@ -165,6 +167,12 @@ class Searcher:
                 db.execute("ROLLBACK")
             self._idle.append(db)
 
+    def _reader(self, view: View, db: Database, private: bool) -> Reader:
+        shelf, revision = self._shelf, db.value("SELECT max(revision) FROM revisions")
+        if shelf.view is not view or shelf.revision != revision:
+            shelf = self._shelf = Shelf(view, revision)
+        return Reader(view, db, shelf, private)
+
     def _connect(self) -> Database:
         db = open_database(self.config.data)
         db.execute("PRAGMA mmap_size = 2000000000")
@@ -195,7 +203,7 @@ def _group_of(db: Database, id: int) -> int:
 
 
 def _leaders(db: Database, addresses: list[str]) -> list[int]:
-    return [_group_of(db, id) for id in map(Pages(db).id_of, addresses) if id]
+    return [_group_of(db, id) for address in addresses if (id := Pages(db).id_of(address))]
 
 
 def _duplicates(request: Request, id: int, db: Database, plan: Plan, reader: Reader) -> Results:
@@ -205,4 +213,4 @@ def _duplicates(request: Request, id: int, db: Database, plan: Plan, reader: Rea
     others = queries.all_of([queries.term("group", group)], [queries.term("id", id), *view.hidden(reader.private)])
     total, hits = view.best(others, request.offset + request.limit, "id")
     ranked = [Ranked(other, 0) for other, _ in hits[request.offset : request.offset + request.limit]]
-    return Results(total=total, hits=reader.hits(ranked, plan))
+    return Results(total=total, hits=hits_of(ranked, plan, reader))

@@ -7,9 +7,9 @@ from itertools import islice
 from crawler_project.index.folding import Folded
 from crawler_project.search import pinyin, queries
 from crawler_project.search.completion import candidates
-from crawler_project.search.hits import Reader
 from crawler_project.search.marking import Needle
 from crawler_project.search.matching import Plan
+from crawler_project.search.reading import Reader
 from crawler_project.search.terms import Term, is_cjk
 
 _MAX_WORDS = 12  # a longer query is pasted, not typed

@@ -87,6 +87,9 @@ class View:
             rarity = self._rarities[word] = self.rarity("words", word)
         return rarity
 
+    def pages_at(self, rarity: float) -> int:
+        return round((self._total + 1) / math.exp(rarity) - 0.5)
+
     def rarity_at(self, pages: int) -> float:
         return math.log(1 + (max(0, self._total - pages) + 0.5) / (pages + 0.5))
 

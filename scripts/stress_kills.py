@@ -30,6 +30,7 @@ from crawler_project.search.model import Request
 from crawler_project.search.searcher import Searcher
 
 WORDS = ["first", "second", "蜘蛛", "page", "bako", "zulu", *map(str, range(5, 200, 13))]
+_MAX_IN_A_ROW = 3  # kills on one folder: later ones would find the work all done
 _MIGRATE = """
 import pathlib, sys
 from crawler_project.store.database import open_database
@@ -150,12 +151,12 @@ def stress(job: Job, scratch: Path, kills: int, chance: random.Random) -> int:
     expected, searchable = stored_pages(data), job.keeps_serving and _searchable(data)
     ends = 0
     while kills:
-        known, was_killed = reset(), False
+        known, in_a_row = reset(), 0
         while True:
-            moment = chance.uniform(0, whole) if kills else math.inf
+            moment = chance.uniform(0, whole) if kills and in_a_row < _MAX_IN_A_ROW else math.inf
             if (before := run_until(job, scratch, moment, children_too=kills % 3 == 0)) is None:
                 break
-            kills, was_killed = kills - 1, True
+            kills, in_a_row = kills - 1, in_a_row + 1
             after = stored_pages(data)
             if before.items() - after.items() or known.keys() - after.keys():
                 raise Fault("pages that were stored are lost")
@@ -164,7 +165,7 @@ def stress(job: Job, scratch: Path, kills: int, chance: random.Random) -> int:
                 raise Fault("the old index no longer serves")
             if data.exists():
                 check_sound(data, WORDS)
-        if was_killed:
+        if in_a_row:
             ends += 1
             if differing := {url for url, _ in stored_pages(data).items() ^ expected.items()}:
                 raise Fault(f"{len(differing)} pages differ from an undisturbed run's, such as {min(differing)}")

@@ -80,7 +80,7 @@ async def click(request: Request) -> Response:
     """Results link straight to their pages, and a script reports the click here: nothing is ever redirected."""
     clicked = inputs.from_pairs(await inputs.read_form(request, inputs.MAX_VISITOR_BODY_BYTES), Click)
     if not is_from_another_site(request):
-        await service_of(request).read(_count, service_of(request), clicked)
+        await service_of(request).lanes.run(_count, service_of(request), clicked)
     return Response(status_code=204)
 
 

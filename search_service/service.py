@@ -1,9 +1,6 @@
 """What one server process holds, for all of its requests."""
 
-import asyncio
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Literal
@@ -16,9 +13,10 @@ from crawler_project.search import model
 from crawler_project.search.searcher import Searcher
 from crawler_project.store.database import Database, open_database
 from search_service.access import Access
+from search_service.lanes import Lanes
 from search_service.usage import Usage
 
-SEARCH_THREADS = 8
+_WARM_UP = model.Request(q="加载 dictionaries")  # so that no visitor waits for them
 
 type Filling = Literal["", "empty", "filling"]
 
@@ -30,15 +28,8 @@ class Service:
         self.usage = Usage(Path(config.data), config.web)
         self.searcher = Searcher(config)
         self._filling: tuple[float, Filling] = float("-inf"), ""
-        # Apart from the threads of the owner's writes, which may wait for a crawl's transaction.
-        self._threads = ThreadPoolExecutor(SEARCH_THREADS)
-        self._threads.submit(
-            self.searcher.search, model.Request(q="加载 dictionaries")
-        )  # before a visitor waits for them
-
-    async def read[*Arguments, T](self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """Run a visitor's request off the event loop, so that a slow one holds up nobody else."""
-        return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
+        self.lanes = Lanes()
+        self.lanes.threads.submit(self.searcher.search, _WARM_UP)
 
     def search(self, asked: model.Request, private: bool, is_new: bool = True) -> tuple[model.Results, float]:
         """The results and the seconds that they took. Only the first page of a new search is logged."""
@@ -65,7 +56,7 @@ class Service:
         return closing(open_database(self.config.data))
 
     def close(self) -> None:
-        self._threads.shutdown()
+        self.lanes.threads.shutdown()
         self.usage.close()
         self.searcher.close()
 

@@ -99,7 +99,7 @@ class Visit:
 
 def page(view: Callable[[Visit], Response]) -> Callable[[Request], Awaitable[Response]]:
     async def respond(request: Request) -> Response:
-        return await service_of(request).read(view, Visit(request))
+        return await service_of(request).lanes.run(view, Visit(request))
 
     return respond
 

@@ -60,7 +60,9 @@ class Operation:
         if not self.for_owner:
             # Only a script of another origin sends `Origin` with a GET, and it sees what any visitor sees.
             caller = Caller(service, service.access.is_owner(request) and "origin" not in request.headers)
-            return json_response(await service.read(self.function, caller, *await self._arguments(request)))
+            (asked,) = await self._arguments(request)
+            run = service.lanes.run_light if getattr(asked, "is_light", False) else service.lanes.run
+            return json_response(await run(self.function, caller, asked))
         # A browser sends its session with requests that other sites cause, so the API takes only the token itself.
         if not service.access.has_bearer(request):
             message = "this needs the admin token: send `Authorization: Bearer TOKEN`"

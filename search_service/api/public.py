@@ -21,6 +21,12 @@ class SearchQuery(model.Request, kw_only=True, frozen=True):
     field: Annotated[list[Annotated[str, Meta(extra_json_schema={"pattern": "^$|[:：]"})]], Meta(max_length=20)] = []
     duplicates_of: Id | None = None
 
+    @property
+    def is_light(self) -> bool:
+        """A few words, the first hits, and no extra work."""
+        has_extras = self.facets or self.related or self.explain or self.field or self.ranker != "bm25"
+        return len(self.q) <= 60 and self.offset + self.limit <= 20 and not has_extras
+
 
 class Hit(Struct, gc=False):
     """`title` and `snippet` are plain text. Their `_html` twins are escaped, with <mark> around the matches."""

@@ -1,9 +1,11 @@
+import asyncio
 import re
 import signal
 import socket
 import stat
 import subprocess
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
@@ -17,6 +19,7 @@ from web.serving import Server, eventually, serving
 from crawler_project.config import load_config
 from crawler_project.errors import BadInput, ZhuwangError
 from crawler_project.reasons import Reason
+from search_service import lanes
 from search_service.access import ensure_token
 from search_service.app import create_app
 from search_service.language import CHINESE, preferred_language
@@ -80,7 +83,7 @@ def test_one_slow_query_holds_up_nobody_else(tmp_path, monkeypatch):
     search, begun, release = app.state.service.searcher.search, threading.Event(), threading.Event()
 
     def slow_search(asked, **options):
-        if asked.q == "slow":
+        if asked.q.startswith("slow"):
             begun.set()
             release.wait(120)
         return search(asked, **options)
@@ -91,7 +94,7 @@ def test_one_slow_query_holds_up_nobody_else(tmp_path, monkeypatch):
         server = Server(f"http://127.0.0.1:{listener.getsockname()[1]}/", tmp_path, None)
         threads = [
             threading.Thread(target=runner.run, args=[[listener]]),
-            threading.Thread(target=server.hits, args=["slow"]),
+            threading.Thread(target=server.hits, args=["slow and long " * 10]),
         ]
         for thread in threads:
             thread.start()
@@ -105,6 +108,19 @@ def test_one_slow_query_holds_up_nobody_else(tmp_path, monkeypatch):
             runner.should_exit = True
             for thread in threads:
                 thread.join()
+
+
+def test_short_queries_leave_the_event_loop_once_one_has_been_slow(monkeypatch):
+    async def is_on_loop():
+        return await running.run_light(threading.get_ident) == threading.get_ident()
+
+    running = lanes.Lanes()
+    monkeypatch.setattr(lanes, "WARINESS", 10**6)
+    monkeypatch.setattr(lanes, "SLOW_SECONDS", 1000)
+    assert [asyncio.run(is_on_loop()) for _ in range(2)] == [True, True]
+    monkeypatch.setattr(lanes, "SLOW_SECONDS", 0.001)
+    asyncio.run(running.run_light(time.sleep, 0.002))
+    assert not asyncio.run(is_on_loop())
 
 
 def test_it_works_under_a_sub_path_of_nginx_with_no_setting(server, program, tmp_path):

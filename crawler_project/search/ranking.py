@@ -22,14 +22,13 @@ WEIGHTS = {
     # Of BM25 scores.
     "words": 1.0,
     "title": 0.35,
-    "url": 0.2,
+    "address": 2.0,
     "exact": 0.25,
     "characters": 1.0,
-    "pairs": 0.1,
     "title_pairs": 0.35,
     "proximity": 0.1,
     "adjacent": 0.1,
-    "phrase": 0.1,
+    "phrase": 0.4,
     "anchors": 0.3,
     "feedback": 1.0,
     # Of qualities, which run from 0 to 1: the share by which each can raise a score.
@@ -68,14 +67,16 @@ class Scorer:
         """`hits` were scored `by_text`."""
         scores = [score for score, _ in hits]
         parts = {name: self._scores(ids, queries) for name, queries in self._signals.items()} if explain else {}
-        for name, by_id in (("anchors", anchors), ("feedback", self._feedback(ids, scores, read))):
+        qualities = dict(self._qualities(hits, ids))
+        feedback = {} if "whole_title" in qualities else self._feedback(ids, scores, read)  # a title is no question
+        for name, by_id in (("anchors", anchors), ("feedback", feedback)):
             if by_id:
                 weight = WEIGHTS[name]
                 scores = [score + weight * by_id.get(id, 0) for id, score in zip(ids, scores, strict=True)]
                 parts[name] = {id: weight * score for id, score in by_id.items()} if explain else {}
-        for name, qualities in self._qualities(hits, ids):
+        for name, shares in qualities.items():
             weight, before = WEIGHTS[name], scores
-            scores = [score * (1 + weight * quality) for score, quality in zip(scores, qualities, strict=True)]
+            scores = [score * (1 + weight * share) for score, share in zip(scores, shares, strict=True)]
             if explain:
                 parts[name] = {id: score - was for id, score, was in zip(ids, scores, before, strict=True)}
         # Rounded, so that equal pages come in the same order however the index was built.

@@ -18,7 +18,8 @@ from crawler_project.search import queries
 from crawler_project.search.view import View
 from crawler_project.store.database import Database
 
-_SHELF_BYTES = 64_000_000
+_SHELF_BYTES = 96_000_000
+_SMALL_STORE = 10_000  # pages
 # A long page's own row is not even read.
 _PAGE = """
     SELECT iif(?2, NULL, (SELECT page FROM contents WHERE id = ?1)),
@@ -37,8 +38,8 @@ class Opened(msgspec.Struct, gc=False):
 class Shelf:
     """The pages that were read last, as unpacking and folding them is a third of a search."""
 
-    def __init__(self, view: View | None = None, revision: int = 0) -> None:
-        self.view, self.revision = view, revision
+    def __init__(self, revision: int | None) -> None:
+        self.revision = revision
         self._pages: OrderedDict[int, Opened] = OrderedDict()
         self._size = 0
         self._lock = threading.Lock()
@@ -68,6 +69,14 @@ class Reader:
         opened = self._shelf.take(id) or self._load(id)
         return opened if opened and (self.private or not opened.page.private) else None
 
+    def fill_shelf(self) -> None:
+        """Only if the whole store may fit."""
+        ids = self._db.execute("SELECT id FROM pages LIMIT ?", (_SMALL_STORE + 1,)).fetchall()
+        room = _SHELF_BYTES
+        for (id,) in ids if len(ids) <= _SMALL_STORE else ():
+            if (opened := self._load(id)) and (room := room - opened.size) < 0:
+                break
+
     def page(self, id: int) -> Page | None:
         return opened.page if (opened := self.open(id)) else None
 
@@ -86,5 +95,6 @@ class Reader:
         page.headings = []
         folded = Folded(page.text[:LONG_TEXT])
         opened = Opened(page, folded, row[1], 1500 + len(packed) + sys.getsizeof(folded.text) + len(page.text))
-        self._shelf.put(id, opened)
+        if outline is None:  # which is as old as the view, not the store
+            self._shelf.put(id, opened)
         return opened

@@ -53,17 +53,20 @@ class Searcher:
         self._idle = [self._connect()]
         self._opening = threading.Lock()
         self._view: View | None = None
-        self._shelf = Shelf()
+        self._shelf = Shelf(None)
         self._curated: tuple[object, Lexicon, dict[str, list[str]]] = (None, Lexicon([], []), {})
 
     def warm_up(self) -> None:
-        """Load the dictionaries and libraries that searches come to need, so that no visitor waits for them."""
+        """Load the dictionaries, libraries and pages that searches come to need, so that no visitor waits for them."""
         with suppress(ZhuwangError):  # a search will report it
             self.search(Request(q="dictionarries"))
             if self._view and self._view.has_chinese:
                 self.search(Request(q="加载词典"))
                 pinyin.readings("词")
-        fold("é" * 100_000)
+            fold("é" * 100_000)
+            with self._reading() as (db, view):
+                if view:
+                    self._reader(view, db, private=True).fill_shelf()
 
     def search(self, request: Request, *, private: bool = False) -> Results:
         """An empty `q` lists what the filters leave, or nothing if there are none."""
@@ -169,8 +172,8 @@ class Searcher:
 
     def _reader(self, view: View, db: Database, private: bool) -> Reader:
         shelf, revision = self._shelf, db.value("SELECT max(revision) FROM revisions")
-        if shelf.view is not view or shelf.revision != revision:
-            shelf = self._shelf = Shelf(view, revision)
+        if shelf.revision != revision:
+            shelf = self._shelf = Shelf(revision)
         return Reader(view, db, shelf, private)
 
     def _connect(self) -> Database:

@@ -15,6 +15,7 @@ from crawler_project.search.queries import all_of, boosted, in_a_row, term
 from crawler_project.search.terms import is_cjk
 
 _NAMED = 5  # pages that anchor text can raise, or add
+_FEW_TERMS = 3  # an English phrase has about a third of the terms of a Chinese one, and so of the score
 _NEAR = 6  # words apart
 _FEEDBACK_WORDS = 30
 _FEEDBACK_READ = 2000  # characters of a page
@@ -34,8 +35,8 @@ def text_signals(plan: Plan) -> dict[str, list[Query]]:
             pair for pair in pairwise(wording.tokens) if not any(map(is_cjk, pair)) and not ENGLISH.issuperset(pair)
         ]
         # A shorter one is a single term, or is among the adjacent pairs.
-        whole += [wording.tokens] if not plan.is_long and len(queries.exact_terms(wording.tokens)) > 2 else []
-        addresses += [boosted(wording.address, 10)] if wording.address else []
+        whole += [wording.tokens] if 2 < len(queries.exact_terms(wording.tokens)) <= MAX_TERMS else []
+        addresses += [wording.address] if wording.address else []
     words = list(repeats)
     if len(words) > MAX_TERMS:
         words = sorted(words, key=lambda word: -plan.view.rarity("words", word))[:MAX_TERMS]
@@ -44,14 +45,13 @@ def text_signals(plan: Plan) -> dict[str, list[Query]]:
     return {
         "words": [boosted(term("words", word), min(3, repeats[word])) for word in words],
         "title": [term("title", word) for word in words],
-        "url": [term("url", tokens[0]) for tokens in latin if len(tokens) == 1] + addresses,
+        "address": addresses,
         "exact": [in_a_row("exact", tokens) for tokens in latin],
         "characters": [term("characters", each) for each in list(dict.fromkeys("".join(runs)))[: 2 * MAX_TERMS]],
-        "pairs": [term("exact", pair) for pair in pairs],
         "title_pairs": [term("title_exact", pair) for pair in pairs],
         "proximity": [in_a_row("exact", pair, _NEAR) for pair in near[:MAX_TERMS]],
         "adjacent": [in_a_row("exact", pair) for pair in adjacent[:MAX_TERMS]],
-        "phrase": [in_a_row("exact", tokens) for tokens in whole],
+        "phrase": [boosted(in_a_row("exact", tokens), 1 if plan.has_cjk else _FEW_TERMS) for tokens in whole],
     }
 
 

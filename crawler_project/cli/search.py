@@ -1,8 +1,10 @@
 """`zhuwang search`."""
 
 import argparse
+import re
 import sys
 from contextlib import closing
+from functools import partial
 from typing import Any, get_args
 
 import msgspec
@@ -17,7 +19,8 @@ from crawler_project.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("query", nargs="+", metavar="QUERY", help="put -- before one that starts with a minus")
+    parser.add_argument("query", nargs="+", metavar="QUERY")
+    parser.parse_known_args = partial(_parse_keeping_exclusions, parser)  # type: ignore[method-assign]
     parser.add_argument("--json", action="store_true", help="print one JSON object, as /api/search does")
     parser.add_argument("--limit", type=int, default=10, metavar="N")
     parser.add_argument("--offset", type=int, default=0, metavar="N")
@@ -27,6 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--facets", action="store_true", help="count by site, section, type, language, category, date")
     parser.add_argument("--explain", action="store_true", help="show the parts of each score")
     parser.add_argument("--private", action="store_true", help="include pages that were fetched with a login")
+
+
+def _parse_keeping_exclusions(parser: argparse.ArgumentParser, arguments: list[str], namespace: Any) -> Any:
+    """argparse takes `-word` for an option, unless it has a space in it."""
+    spaced = [f" {each}" if re.match(r"-(?!h$)[^-]", each) else each for each in arguments]
+    return argparse.ArgumentParser.parse_known_args(parser, spaced, namespace)
 
 
 def run(args: argparse.Namespace) -> int:

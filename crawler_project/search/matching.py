@@ -144,7 +144,7 @@ class Plan:
             return None
         if node.place in ("inurl", "address"):
             self.has_filter = True
-            address = node.text.partition("://")[2].partition("#")[0] if node.place == "address" else node.text
+            address = node.text.split("://", 1)[-1].partition("#")[0] if node.place == "address" else node.text
             parts = tokens(fold(unquote(address)).replace("_", " "))
             in_url = in_a_row("url", parts) if parts else queries.NOTHING
             if node.place == "inurl":

@@ -9,6 +9,7 @@ from crawler_project.search.terms import is_cjk
 
 NOTHING = Query.empty_query()
 EVERYTHING = Query.all_query()
+_REPEATS = 6
 _MUST, _SHOULD, _MUST_NOT = Occur.Must, Occur.Should, Occur.MustNot
 _ANY_PAGE = _MUST, Query.const_score_query(EVERYTHING, 0)
 
@@ -64,7 +65,9 @@ def exact_terms(tokens: Sequence[str]) -> list[str]:
 def in_a_row(field: str, tokens: Sequence[str], slop: int = 0) -> Query:
     terms = exact_terms(tokens)
     if len(terms) > 1:
-        return Query.phrase_query(PAGES, field, list(terms), slop)
+        # Each repeat costs a pass over the term's positions, so "the the the …" must not have them all checked.
+        kept = [(at, each) for at, each in enumerate(terms) if at < _REPEATS or terms[:at].count(each) < _REPEATS]
+        return Query.phrase_query(PAGES, field, list(kept), slop)
     if terms:
         return term(field, terms[0])
     return term("characters", tokens[0]) if field == "exact" else Query.regex_query(PAGES, field, f"{tokens[0]}.?")

@@ -22,7 +22,7 @@ WEIGHTS = {
     # Of BM25 scores.
     "words": 1.0,
     "title": 0.35,
-    "address": 2.0,
+    "address": 10.0,
     "exact": 0.25,
     "characters": 1.0,
     "title_pairs": 0.35,

@@ -44,7 +44,7 @@ _PUNCTUATION = str.maketrans(
 _OPERATOR = r"(?<![a-z0-9/.?&=_])(?:site|filetype|intitle|inurl|lang|before|after|category):"
 _TOKEN = re.compile(
     rf"""(?P<minus>(?<![^\s(,])-(?=[\w"(]|\.\w))
-    | (?P<url>https?://[^\s"]*[^\s"),.。])
+    | (?P<url>(?:https?://|(?<![a-z0-9.])www\.)[^\s"]*[^\s"),.。])
     | (?P<operator>{_OPERATOR})(?:"(?P<quoted_value>[^"]+)"|(?P<value>[^\s()",;、]+))
     | "(?P<phrase>[^"]*)"
     | (?P<bracket>[()])

@@ -48,7 +48,7 @@ class View:
 
     @cached_property
     def has_chinese(self) -> bool:
-        return any(self.pages.doc_freq("characters", character) for character in "的一是中大人学国图用文")
+        return bool(self.pages.terms_with_prefix("characters", "", limit=1))
 
     @cached_property
     def size(self) -> int:

@@ -138,7 +138,7 @@ def test_after_a_kill_at_any_moment_the_index_catches_up_to_equal_a_rebuilt_one(
 
 def test_the_terminal_shows_results_as_plain_text(site_of, capsys):
     site = site_of({"a": {"title": "Comet \x1b[2J", "text": "a comet \x9b", "published": "2024-03-05"}})
-    assert main(["search", "comet", "--facets", "--explain", "--data", site.config.data]) == 0
+    assert main(["search", "comet", "-hours", "--facets", "--explain", "--data", site.config.data]) == 0
     shown = capsys.readouterr().out
     assert "https://example.org/a  2024-03-05" in shown
     assert shown.replace("\n", "").isprintable()

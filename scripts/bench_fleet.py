@@ -29,7 +29,7 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4])
     parser.add_argument("--connections", type=int, default=8, help="for each worker")
-    parser.add_argument("--latency", type=float, default=0.25, help="seconds")
+    parser.add_argument("--latency", type=float, default=0.5, help="seconds")
     parser.add_argument("--hosts", type=int, default=64)
     parser.add_argument("--pages", type=int, default=3000)
     args = parser.parse_args()

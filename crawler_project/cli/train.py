@@ -41,7 +41,9 @@ def run(args: argparse.Namespace) -> int:
 def _examples(path: str, encoding: str | None) -> Iterator[tuple[str, str]]:
     with Path(path).open("rb") as file:
         head = file.peek(1024)
-        is_json = head.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"["))
+        is_json = path.lower().endswith((".jsonl", ".json")) or head.lstrip(
+            b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
+        ).startswith((b"{", b"["))
         try:
             lines = lines_of(file, head, encoding, path)
             for number, row in json_rows(lines) if is_json else csv_rows(lines, "category"):

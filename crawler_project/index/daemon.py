@@ -21,8 +21,8 @@ from crawler_project import children
 from crawler_project.config import Config
 from crawler_project.errors import ZhuwangError
 from crawler_project.index import indexer, link_signals
-from crawler_project.index.follower import BUILD_LOCK, request_rebuild
-from crawler_project.index.layout import Generation, Settings, index_errors, remove_others
+from crawler_project.index.follower import request_rebuild
+from crawler_project.index.layout import Generation, Settings, index_errors
 from crawler_project.index.writer import Writer
 from crawler_project.locks import held
 from crawler_project.store.database import open_database
@@ -95,6 +95,7 @@ class Daemon:
         if writer:
             writer.commit()
             self.background.shutdown()
+            indexer.sweep(self.db, generation)
             is_done = not indexer.needs_rebuild(self.db, generation, self.settings) and self._serves(generation)
             if is_done and not link_signals.are_stale(self.db, generation) and generation.segment_counts()[0] < _PILE:
                 os._exit(0)
@@ -144,8 +145,8 @@ class Daemon:
         elif now > self.resting_until and (is_quiet or now > self.linked_at + _BUSY):
             if link_signals.are_stale(self.db, generation):
                 self._start(self._link, generation)
-            elif sum(entry.is_dir() for entry in generation.folder.parent.iterdir()) > 1:
-                self._start(self._sweep, generation)
+            else:
+                indexer.sweep(self.db, generation)
 
     def _start(self, job: Callable[[Generation], None], generation: Generation) -> None:
         def reporting() -> None:
@@ -168,11 +169,6 @@ class Daemon:
         link_signals.refresh(self.db.folder, generation)
         self.linked_at = time.monotonic()
         self.resting_until = started + _REST * (self.linked_at - started)
-
-    def _sweep(self, _: Generation) -> None:
-        with closing(open_database(self.db.folder)) as db, held(db.folder / BUILD_LOCK, wait=False) as mine:
-            if mine and (current := Generation.current(db)):
-                remove_others(current)
 
 
 def main() -> int:

@@ -17,6 +17,8 @@ from crawler_project.locks import held
 from crawler_project.store.database import Database, open_database
 from crawler_project.store.pages import Pages
 
+_QUICKLY_CHECKED = 50_000_000  # bytes
+
 
 def _opens(generation: Generation | None) -> Generation | None:
     if generation is None:
@@ -84,6 +86,15 @@ def _catch_up(db: Database, settings: Settings, with_links: bool) -> None:
             _catch_up(db, generation.recipe.settings, with_links)
     if with_links or not _is_held(generation.folder / "writer.lock"):
         link_signals.refresh(db.folder, generation)
+    sweep(db, generation)
+
+
+def sweep(db: Database, generation: Generation) -> None:
+    """Remove the generations that were still being written when this one replaced them."""
+    if sum(entry.is_dir() for entry in generation.folder.parent.iterdir()) > 1:
+        with held(db.folder / BUILD_LOCK, wait=False) as mine:
+            if mine and (current := Generation.current(db)):
+                remove_others(current)
 
 
 def rebuild(data: Path, settings: Settings, instead_of: Generation | None = None) -> None:
@@ -120,7 +131,11 @@ def make_searchable(db: Database, settings: Settings) -> None:
     """For a single search: index what nobody else is indexing, and keep the settings that the index was built with."""
     with index_errors():
         generation = Generation.current(db)
+        settings = generation.recipe.settings if generation else settings
         if generation and _opens(generation):
-            fill(db, generation)
+            if generation.is_intact(_QUICKLY_CHECKED):
+                fill(db, generation)
+            else:
+                rebuild(db.folder, settings, instead_of=generation)
             return
-    catch_up(db, generation.recipe.settings if generation else settings)
+    catch_up(db, settings)

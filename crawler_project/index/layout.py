@@ -11,6 +11,7 @@ cursor may be behind, never ahead, and applying a change twice does no harm.
 """
 
 import json
+import math
 import os
 import secrets
 import shutil
@@ -26,7 +27,7 @@ import msgspec
 from crawler_project.config import Config
 from crawler_project.config.search import Category
 from crawler_project.errors import ZhuwangError
-from crawler_project.index import schema
+from crawler_project.index import checksums, schema
 from crawler_project.index.analyser import Analyser
 from crawler_project.index.categories import Categories
 from crawler_project.locks import held
@@ -181,30 +182,9 @@ class Generation:
         dead = sum(segment["deletes"]["num_deleted_docs"] for segment in segments if segment["deletes"])
         return bool(dead > 50 + sum(segment["max_doc"] for segment in segments) / 4)
 
-    def is_intact(self) -> bool:
-        """Whether every segment file matches the checksum in its footer. This reads the whole index."""
-        for meta in self.folder.glob("**/meta.json"):
-            try:
-                for segment in json.loads(meta.read_bytes())["segments"]:
-                    if not all(map(_matches_checksum, meta.parent.glob(f"{segment['segment_id'].replace('-', '')}.*"))):
-                        return False
-            except FileNotFoundError:
-                continue  # merged or replaced meanwhile
-            except OSError, ValueError, KeyError:
-                return False
-        return True
-
-
-def _matches_checksum(path: Path) -> bool:
-    with path.open("rb") as file:
-        end = file.seek(-8, os.SEEK_END)
-        footer_size = int.from_bytes(file.read(4), "little")
-        left = file.seek(end - footer_size)
-        expected, found = json.loads(file.read(footer_size))["crc"], 0
-        file.seek(0)
-        while block := file.read(min(left, 1 << 20)):
-            found, left = zlib.crc32(block, found), left - len(block)
-    return bool(found == expected)
+    def is_intact(self, up_to: float = math.inf) -> bool:
+        """This reads the whole index, unless it is larger than `up_to` bytes."""
+        return all(checksums.hold(meta, up_to) for meta in self.folder.glob("*/meta.json"))
 
 
 def remove_others(kept: Generation) -> None:

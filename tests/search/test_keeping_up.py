@@ -54,7 +54,7 @@ def test_no_search_fails_or_comes_up_short_during_rebuilds(site_of):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["current", "*/cursor", "*/recipe", "*/pages/meta.json", "*/pages/*.term", "*/links-*/*"]
+    "pattern", ["current", "*/cursor", "*/recipe", "*/pages/meta.json", "*/pages/*.pos", "*/links-*/*"]
 )
 @pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_bytes(b"\xff" * 9)])
 def test_a_damaged_index_is_rebuilt_from_the_store(site_of, capsys, pattern, damage):
@@ -64,15 +64,21 @@ def test_a_damaged_index_is_rebuilt_from_the_store(site_of, capsys, pattern, dam
         damage(file)
     assert main(["search", "halley", "--json", "--data", site.config.data]) == 0
     assert json.loads(capsys.readouterr().out)["hits"][0]["url"] == site.url("p1")
+    assert site.search('"comet edition1"')["total"] == 3
 
 
-def test_a_follower_finds_damage_in_the_middle_of_a_file(site_of, eventually):
+@pytest.mark.parametrize("by_follower", [True, False])
+def test_damage_in_the_middle_of_a_file_is_found(site_of, eventually, by_follower):
     site = site_of(edition(1))
     damaged = Generation.current(site.db)
     with next(damaged.folder.glob("pages/*.idx")).open("r+b") as file:
         file.write(b"\x55" * 40)
-    with following(site.config, finish=False):
-        eventually(lambda: Generation.current(site.db).folder != damaged.folder)
+    if by_follower:
+        with following(site.config, finish=False):
+            eventually(lambda: Generation.current(site.db).folder != damaged.folder)
+    else:
+        assert main(["search", "comet", "--data", site.config.data]) == 0
+    assert Generation.current(site.db).folder != damaged.folder
     assert site.search("comet")["total"] == 30
 
 

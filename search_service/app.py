@@ -1,7 +1,8 @@
 """Puts the routes together."""
 
+import gc
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from urllib.parse import unquote, urlsplit
 
 from starlette.applications import Starlette
@@ -9,6 +10,7 @@ from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from crawler_project.config import Config
+from crawler_project.errors import ZhuwangError
 from search_service import failures, feeds, monitoring, pages
 from search_service.api.routes import api_routes
 from search_service.assets import asset_routes
@@ -19,7 +21,10 @@ from search_service.service import Service
 def create_app(config: Config) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        with closing(app.state.service):
+        with closing(app.state.service) as service:
+            with suppress(ZhuwangError):  # a damaged index is about to be rebuilt
+                service.searcher.warm_up()
+            gc.freeze()  # or each collection would walk the dictionaries again
             yield
 
     prefix = unquote(urlsplit(config.web.public_url).path).rstrip("/")

@@ -17,17 +17,20 @@ WARINESS = 20  # after a slow light request, the loop takes none for this many t
 class Lanes:
     def __init__(self) -> None:
         # Apart from the threads of the owner's writes, which may wait for a crawl's transaction.
-        self.threads = ThreadPoolExecutor(THREADS)
+        self._threads = ThreadPoolExecutor(THREADS)
         self._wary_until = 0.0
 
     async def run[*Arguments, T](self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self.threads, function, *arguments)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)
 
     async def run_light[*Arguments, T](self, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         if time.monotonic() > self._wary_until:
             return self._watched(time.monotonic, function, *arguments)
         # A thread's wall time would count its wait for the others.
         return await self.run(lambda: self._watched(time.thread_time, function, *arguments))
+
+    def close(self) -> None:
+        self._threads.shutdown()
 
     def _watched[*Arguments, T](
         self, clock: Callable[[], float], function: Callable[[*Arguments], T], *arguments: *Arguments

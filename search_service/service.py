@@ -16,8 +16,6 @@ from search_service.access import Access
 from search_service.lanes import Lanes
 from search_service.usage import Usage
 
-_WARM_UP = model.Request(q="加载 dictionaries")  # so that no visitor waits for them
-
 type Filling = Literal["", "empty", "filling"]
 
 
@@ -29,7 +27,6 @@ class Service:
         self.searcher = Searcher(config)
         self._filling: tuple[float, Filling] = float("-inf"), ""
         self.lanes = Lanes()
-        self.lanes.threads.submit(self.searcher.search, _WARM_UP)
 
     def search(self, asked: model.Request, private: bool, is_new: bool = True) -> tuple[model.Results, float]:
         """The results and the seconds that they took. Only the first page of a new search is logged."""
@@ -56,7 +53,7 @@ class Service:
         return closing(open_database(self.config.data))
 
     def close(self) -> None:
-        self.lanes.threads.shutdown()
+        self.lanes.close()
         self.usage.close()
         self.searcher.close()
 

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing, suppress
+from contextlib import asynccontextmanager, closing
 from urllib.parse import unquote, urlsplit
 
 from starlette.applications import Starlette
@@ -10,7 +10,6 @@ from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from crawler_project.config import Config
-from crawler_project.errors import ZhuwangError
 from search_service import failures, feeds, monitoring, pages
 from search_service.api.routes import api_routes
 from search_service.assets import asset_routes
@@ -22,8 +21,7 @@ def create_app(config: Config) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         with closing(app.state.service) as service:
-            with suppress(ZhuwangError):  # a damaged index is about to be rebuilt
-                service.searcher.warm_up()
+            service.searcher.warm_up()
             gc.freeze()  # or each collection would walk the dictionaries again
             yield
 

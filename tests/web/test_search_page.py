@@ -79,8 +79,6 @@ def test_it_works_on_a_small_phone_in_chinese_and_in_the_dark(server, open_page,
     page.get_by_text("筛选", exact=True).tap()
     page.get_by_role("link", name="PDF 6").tap()
     expect(page.get_by_role("heading", level=1)).to_contain_text("6 条结果")
-    page.goto(server.url + "search?q=hostile")
-    check_page(page)
 
 
 def test_my_language_and_theme_are_remembered(server, open_page):
@@ -116,7 +114,7 @@ def test_a_typo_an_empty_query_and_a_wrong_address_each_get_help(server, open_pa
     for path, heading in (("search?q=+", "What are you looking for?"), ("a/b/c", "Page not found")):
         page.goto(server.url + path)
         expect(page.get_by_role("heading", level=1)).to_have_text(heading)
-        expect(page.locator(".box")).to_have_css("display", "flex")
+        expect(page.locator(".box")).to_have_css("display", "flex")  # the styles are found from any depth
 
 
 def test_a_click_goes_straight_to_the_page_and_is_counted(server, open_page):

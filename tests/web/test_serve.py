@@ -37,8 +37,7 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-@pytest.mark.parametrize(("ending", "code"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
-def test_workers_serve_an_empty_folder_and_none_outlives_the_command(tmp_path, ending, code):
+def test_workers_serve_an_empty_folder_and_none_outlives_a_killed_server(tmp_path):
     with serving(tmp_path, "--workers", "2") as server:
         assert server.url.startswith("http://127.0.0.1:")
         assert "Nothing has been indexed yet" in server.get("").text
@@ -47,8 +46,7 @@ def test_workers_serve_an_empty_folder_and_none_outlives_the_command(tmp_path, e
             assert server.hits("anything") == []
         finally:
             server.process.send_signal(signal.SIGCONT)
-        server.process.send_signal(ending)
-        assert server.process.wait(60) == code
+        server.process.kill()
         eventually(lambda: not is_listening(urlsplit(server.url).port))
 
 

@@ -5,10 +5,10 @@ from msgspec import Struct
 from crawler_project.extract.html.container import NEAR_HEADLINE, find_container, find_headline
 from crawler_project.extract.html.furniture import ITEMS, clear_false_roles, is_furniture, mark_unnamed_menus
 from crawler_project.extract.html.listing import main_list, names_pages
-from crawler_project.extract.html.metadata import Declared
 from crawler_project.extract.html.outline import Block, Line, Outline, Totals
 from crawler_project.extract.html.phrases import PROSE, SENTENCE_END
 from crawler_project.extract.html.roles import Role
+from crawler_project.extract.html.signatures import in_signature
 from crawler_project.extract.html.thread import Posts, find_posts, has_forum_markup, is_stamp
 from crawler_project.extract.html.verdict import body_lines
 
@@ -19,13 +19,13 @@ class Body(Struct):
     posts: Posts = {}
 
 
-def find_body(outline: Outline, declared: Declared) -> Body:
+def find_body(outline: Outline, title: str, is_forum: bool) -> Body:
     lines = outline.lines
     if not lines:
         return Body(outline.root, [])
     voted = body_lines(outline) or [not line.is_link for line in lines]
-    headline = find_headline(outline, declared.title)
-    is_forum = declared.is_forum or has_forum_markup(outline, headline)
+    headline = find_headline(outline, title)
+    is_forum = is_forum or has_forum_markup(outline, headline)
     clear_false_roles(outline, voted, is_forum, headline)
     mark_unnamed_menus(outline, headline)
     roles = outline.roles()
@@ -104,7 +104,8 @@ def _thread(outline: Outline, body: Body, posts: Posts, headline: int | None) ->
     if opening:
         for number in range(min(opening), max(opening) + 1):
             kept[number] = body.kept[number] or number in opening
+    signed = in_signature(outline)
     for block in blocks:
-        kept[block.start : block.end] = [True] * (block.end - block.start)
+        kept[block.start : block.end] = [not is_signed for is_signed in signed[block.start : block.end]]
     outline.make_plain(blocks)
     return Body(outline.root, kept, posts)

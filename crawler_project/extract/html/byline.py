@@ -39,6 +39,7 @@ _OTHER_DATE = re.compile(
 _UPDATED = re.compile(r"(?:更新|修改|updated?|modified|edited|generated)[^\d]{0,12}$", re.IGNORECASE)
 _WEEKDAY = re.compile(r"星期|农历|農曆|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.IGNORECASE)
 _IN_URL = re.compile(r"(?<![\da-z])t?((?:19|20)\d\d)[-/_]?(\d\d)[-/_]?(\d\d)(?=[-/_.]|$)")
+_NOT_NAME = re.compile(r"/|www\.|\w@|^\d+$")
 _AUTHOR = re.compile(
     r"(?:作者|撰稿人?|[记記]者|发布者|文)\s*[:：/]\s*(?!\S{2,4}[:：])([^\s:：|/,，)）\]】=]{2,20})(?![\w=])"
     r"|\b(?:[Pp]osted |[Ww]ritten |^)[Bb]y:? ((?:[A-Z][\w.'’-]+ ?){1,3})(?![\w:])|^Author: ([\w .'’-]{2,40})$"
@@ -95,6 +96,13 @@ def _shown(declared: Declared, reading: Reading, around: Head, title: str, day_f
         for date, is_labelled, _ in _dates_in(lines, number, declared, day_first):
             if is_labelled:
                 yield 1, -50 - number, date
+    if reading.posts:  # its time stands just above it, or else below
+        above = [other.line.text for other in reversed(reading.rest) if not other.at][:_FIRST_POST]
+        below = [other.line.text for other in reading.rest if other.at == reading.posts[0]][:_NEAR]
+        for number, line in enumerate(above + below):
+            for date, _, _ in _dates_in([line], 0, declared, day_first):
+                if "T" in date and not _is_today(date):
+                    yield 0, -number, date
     for number in range(len(tail)):
         for date, is_labelled, is_bare in _dates_in(tail, number, declared, day_first):
             if is_labelled or (is_bare and number < len(tail) - len(after)):  # a notice is signed with its date
@@ -154,9 +162,9 @@ def _dates_in(
 
 
 def _is_name(author: str, declared: Declared) -> bool:
-    """Not an address, nor the makers of the site's software."""
+    """Not an address or a number, nor the makers of the site's software."""
     is_software = author.split()[0] in declared.meta.get("generator", "").split()
-    return len(author) < 100 and "/" not in author and "www." not in author and not is_software
+    return len(author) < 100 and not _NOT_NAME.search(author) and not is_software
 
 
 def author_of(declared: Declared, reading: Reading, around: Head) -> str:

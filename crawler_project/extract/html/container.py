@@ -1,13 +1,15 @@
 """Chooses the block that best covers the lines that trafilatura kept, and least else."""
 
+import re
 from itertools import pairwise
 
-from crawler_project.extract.html.outline import HEADINGS, Block, Line, Outline, Totals
+from crawler_project.extract.html.outline import HEADINGS, Block, Line, Outline, Totals, size_of
 from crawler_project.extract.html.paths import step_of
 from crawler_project.extract.html.phrases import PROSE, SMALL_PRINT
 from crawler_project.extract.html.roles import Role
 
 NEAR_HEADLINE = 30  # lines
+_AFTER_TITLE = re.compile(r" - |[_|]")
 _SHORT_PAGE = 15 * PROSE
 _PARTS_OF_TEXT = frozenset({"p", "ul", "ol", "li", "dl", "dt", "dd", "pre", "blockquote", *HEADINGS})
 
@@ -26,9 +28,10 @@ def find_headline(outline: Outline, title: str) -> int | None:
     ]
     if found:
         return -max(found)[-1]
-    # A post's title is sometimes its first words.
-    openings = (number for number, line in enumerate(outline.lines) if line.text[:20].casefold() == title[:20])
-    return next(openings, None) if len(title) > 20 else None
+    # It may follow a label, as in "Topic: ...", or be a post's first words.
+    start = _AFTER_TITLE.split(title)[0][:20]
+    labelled = (number for number, line in enumerate(outline.lines) if start in line.text[:40].casefold())
+    return next(labelled, None) if size_of(start) >= 20 else None
 
 
 def is_near(block: Block, headline: int | None, lines: int = NEAR_HEADLINE) -> bool:
@@ -54,6 +57,8 @@ def _nearness(block: Block, headline: int | None) -> float:
 
 
 def _worth(line: Line, vote: bool, role: Role) -> float:
+    if role == Role.COMMENTS and not vote:
+        return -2  # the article's own block may hold hundreds
     if line.is_link:
         if line.links == 1 and (vote or line.block.tag in ("td", "th", "dt")):
             return 0

@@ -24,7 +24,12 @@ def is_furniture(outline: Outline, block: Block) -> bool:
 def clear_false_roles(outline: Outline, voted: list[bool], is_forum: bool, headline: int | None) -> None:
     """A block that holds most of the body is no menu or sidebar, whatever it is called."""
     body = Totals([(line.size - line.linked) * vote for line, vote in zip(outline.lines, voted, strict=True)])
-    titles = Totals([line.block.tag == "h1" and not line.linked for line in outline.lines])
+    titles = Totals(
+        [
+            line.block.tag == "h1" and (not line.linked or number == headline)
+            for number, line in enumerate(outline.lines)
+        ]
+    )
     prose = Totals(
         [line.size - line.linked > PROSE and not SMALL_PRINT.search(line.text[:300]) for line in outline.lines]
     )
@@ -38,7 +43,13 @@ def clear_false_roles(outline: Outline, voted: list[bool], is_forum: bool, headl
         if (is_forum and block.role == Role.COMMENTS) or (id(block.parent) in texts and _is_inset(outline, block)):
             block.role = Role.PLAIN
         elif is_near(block, headline):
-            is_most = outline.own(block) > 0.6 * outline.own(outline.root)
+            is_most = (
+                max(
+                    outline.own(block) / (outline.own(outline.root) or 1),
+                    outline.size(block) / outline.size(outline.root),
+                )
+                > 0.6
+            )
             if (
                 body(block) > max(0.6 * body(outline.root), PROSE * (6 if block.role == Role.MENU else 1))
                 or (is_most and titles(block))

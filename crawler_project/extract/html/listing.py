@@ -52,14 +52,15 @@ def main_list(
         return None
     worth = Totals([_worth(line, role) for line, role in zip(lines, roles, strict=True)])
     most = max(map(worth, outline.blocks))
-    rivals = [block for block in outline.blocks if worth(block) >= 0.6 * most and is_near(block, headline, 12)]
+    reach = len(lines) if most > outline.size(outline.root) / 6 else 12  # a board's rules may come before its threads
+    rivals = [block for block in outline.blocks if worth(block) >= 0.6 * most and is_near(block, headline, reach)]
     if most <= 0 or not rivals:
         return None
     best = min(rivals, key=outline.size)
     inside = lines[best.start : best.end]
     if not names_pages(outline.linked(best), outline.links(best)) or worth(best) <= 3 * prose:
         return None
-    if not prose:
+    if not prose or not is_near(container, headline):
         return best
     # A sentence may introduce a list; but a short notice stays a notice, whatever is listed round it.
     first = next(number for number, line in enumerate(inside, best.start) if line.linked)
@@ -75,7 +76,7 @@ def main_list(
 
 def _worth(line: Line, role: Role) -> float:
     if role:
-        return -line.size
+        return -min(line.size, 10) if not line.linked else -line.size
     if not line.linked:
         return -2
     return line.linked if line.linked >= TITLE * line.links else 1

@@ -12,9 +12,11 @@ _ESCAPE = re.compile(r"\\u([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{
 _FORUM_TYPE = re.compile(r"DiscussionForumPosting|QAPage|schema\.org/Question")
 _FORUM_PROGRAM = re.compile(r"discuz|discourse|phpbb|phpwind|vbulletin|xenforo|mybb|flarum|nodebb|bbpress", re.I)
 _FORUM_ADDRESS = re.compile(
-    r"forum|\bbbs|bbs\b|\bboards\.|viewtopic|[/_w]thread|/questions?\b|/topic/|/topics/\d|/t/|/discussions?/", re.I
+    r"//[^/ ]*(?:forum|bbs)|/(?:forums?|bbs|questions?|topic|t|discussions?)[/.?]|/topics/\d|viewtopic|(?:/|show|view)thread",
+    re.I,
 )
-_FORUM_NAME = re.compile(r"\bforums?\b|\bbbs\b|(?:论坛|論壇|社区)\s*(?:$|[-_|])", re.I)
+# In the site's part of the title: a headline may report on a conference or a neighbourhood.
+_FORUM_NAME = re.compile(r"[-–—_|•][^-–—_|•]*(?:\bforums?\b|\bbbs\b|(?:论坛|論壇|社区)\s*(?:$|[-_|]))", re.I)
 
 
 class Declared(Struct):
@@ -23,13 +25,13 @@ class Declared(Struct):
     meta: dict[str, str] = {}  # by lower-case name; JSON-LD's under "ld:"
     headlines: list[str] = []  # the text of the first few <h1>s
     times: dict[str, str] = {}  # the text of <time>s, and the moment that each stands for
-    is_forum: bool = False
+    types: str = ""  # from schema.org
 
 
-def read_declared(url: str, tree: LexborHTMLParser, html: str) -> Declared:
+def read_declared(tree: LexborHTMLParser, html: str) -> Declared:
     """Each search of the tree costs more than a search of `html`, which tells if it is needed."""
     declared = Declared()
-    meta, kinds = declared.meta, ""
+    meta = declared.meta
     for node in tree.tags("meta"):
         get = node.attributes.get
         name = get("property") or get("name") or get("itemprop") or get("http-equiv")
@@ -44,20 +46,23 @@ def read_declared(url: str, tree: LexborHTMLParser, html: str) -> Declared:
         if moment := node.attrs.get("datetime"):
             declared.times.setdefault(_text(node), moment)
     for node in tree.css('script[type="application/ld+json"]') if "ld+json" in html else ():
-        kinds += _read_linked_data(node.text(), meta)
+        declared.types += _read_linked_data(node.text(), meta)
     for node in tree.css("[itemtype],[itemprop=datePublished]") if "schema.org" in html else ():
         get = node.attributes.get
-        kinds += get("itemtype") or ""
+        declared.types += get("itemtype") or ""
         if get("itemprop") == "datePublished":
             meta.setdefault("datepublished", get("datetime") or get("content") or _text(node))
+    return declared
+
+
+def declares_forum(url: str, declared: Declared, tree: LexborHTMLParser) -> bool:
     canonical = tree.head.css_first("link[rel=canonical]") if tree.head else None
-    declared.is_forum = bool(
-        _FORUM_TYPE.search(kinds)
-        or _FORUM_PROGRAM.search(meta.get("generator", ""))
-        or _FORUM_ADDRESS.search(f"{url} {canonical and canonical.attrs.get('href')} {meta.get('og:url')}")
+    return bool(
+        _FORUM_TYPE.search(declared.types)
+        or _FORUM_PROGRAM.search(declared.meta.get("generator", ""))
+        or _FORUM_ADDRESS.search(f"{url} {canonical and canonical.attrs.get('href')} {declared.meta.get('og:url')}")
         or _FORUM_NAME.search(declared.title)
     )
-    return declared
 
 
 def _text(node: LexborNode) -> str:

@@ -19,6 +19,7 @@ BLOCK_TAGS = HEADINGS | {
     *("table", "caption", "tr", "td", "th", "section", "article", "main", "header", "footer", "aside", "nav"),
     *("figure", "figcaption", "form", "fieldset", "legend", "details", "summary", "dialog", "br", "hr"),
 }
+_NO_TEXT_AFTER = frozenset({"br", "hr", "tr", "td", "th"})  # that a second mark would have to part from theirs
 _MOST_MENUS = 30
 _NOT_TEXT = {
     *("script", "style", "title", "nav", "svg", "select", "button", "noscript", "iframe", "textarea"),
@@ -102,7 +103,7 @@ def remove_unseen(root: LexborNode, html: str) -> None:
         tag = node.tag
         if tag in ("nav", "div") and (menus := menus + 1) > _MOST_MENUS:
             continue  # they may be nested, and each is searched; the rest are still told by their role
-        if tag == "noscript" and (parent := node.parent) and parent.tag == "body" and len(node.text()) > 500:
+        if tag == "noscript" and (len(node.text()) > 500 or node.css_first("article")) and node.css_first("h1,h2,p"):
             continue  # the whole page, for readers without scripts
         if tag in ("nav", "div", "button") and any(
             map(_is_text, node.css("p,h1,h2,h3" if tag == "button" else "p,h1"))
@@ -242,7 +243,8 @@ def read_passage(root: LexborNode) -> Passage:
         elif tag in HEADINGS:
             headings.append(" ".join(node.text_lexbor().split()))
         node.insert_before(b"\0")
-        node.insert_after(b"\0")
+        if tag not in _NO_TEXT_AFTER:
+            node.insert_after(b"\0")
     for node in code:
         node.replace_with(node.text_lexbor().replace("\n", "\0"))
     lines = [" ".join(words) for piece in root.text_lexbor().split("\0") if (words := piece.split())]

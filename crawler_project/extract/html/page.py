@@ -12,13 +12,13 @@ from crawler_project.extract.html.byline import author_of, published_of
 from crawler_project.extract.html.edges import body_span
 from crawler_project.extract.html.learning import SiteTemplates
 from crawler_project.extract.html.listing import is_listing
-from crawler_project.extract.html.metadata import Declared, read_declared
+from crawler_project.extract.html.metadata import Declared, declares_forum, read_declared
 from crawler_project.extract.html.outline import Outline, remove_unseen, size_of
 from crawler_project.extract.html.parsing import parse
 from crawler_project.extract.html.phrases import ADVERT, PROSE
 from crawler_project.extract.html.reading import Reading, reading_of
 from crawler_project.extract.html.side_text import Repeats, own_lines
-from crawler_project.extract.html.thread import split_off_buttons
+from crawler_project.extract.html.signatures import split_off_buttons
 from crawler_project.extract.html.title import bare_heading, headline_of, title_of
 from crawler_project.extract.keywords import keywords_of
 from crawler_project.extract.language import language_of
@@ -41,7 +41,7 @@ class HtmlExtractor:
     def extract(self, url: str, html: str, tree: LexborHTMLParser) -> Page:
         """`tree` comes from `parsing.parse(html)`, and is of no use afterwards."""
         site = urls.site_of(url)
-        declared = read_declared(url, tree, html)
+        declared = read_declared(tree, html)
         page = self._by_template(site, url, declared, tree, html)
         if self._config.site and (rules := self._config.for_site(site).vertical):
             from crawler_project.extract.html.vertical import apply_rules
@@ -66,7 +66,7 @@ class HtmlExtractor:
     def _in_full(self, site: str, url: str, declared: Declared, root: LexborNode) -> Page:
         self.counts["full"] += 1
         outline = Outline(root)
-        body = find_body(outline, declared)
+        body = find_body(outline, declared.title, declares_forum(url, declared, root.parser))
         reading = reading_of(outline, body)
         side = self._repeats.unrepeated(site, url, own_lines(reading))
         page, span = self._page(site, url, declared, reading, side)
@@ -88,7 +88,7 @@ class HtmlExtractor:
         published = published_of(url, declared, reading, head, title, listing)
         if reading.posts:
             span = range(len(lines))
-            text, trimmed = split_off_buttons(lines if title in lines[:1] else [title, *lines], reading.posts)
+            text, trimmed = split_off_buttons(lines, reading.posts, title)
         else:
             span = body_span(lines, title, is_article=bool(published) and not listing)
             text, trimmed = lines[span.start : span.stop], lines[: span.start] + lines[span.stop :]

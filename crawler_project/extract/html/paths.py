@@ -9,11 +9,12 @@ from selectolax.lexbor import LexborNode
 type Path = tuple[tuple[str, int, int], ...]
 
 _LASTING_NAME = re.compile(r"[A-Za-z][A-Za-z_-]*")  # a digit usually numbers one page or post
+_NUMBERED = re.compile(r"([A-Za-z][A-Za-z_-]{2,})\d+")
 _MAX_STEPS = 40
 
 
 def step_of(node: LexborNode) -> str:
-    """A CSS selector: the tag, with its first lasting class, or the start of its class, or its id."""
+    """A CSS selector: the tag, with its first lasting class, or the start of its class, or its id less any number."""
     attributes = node.attributes
     return _step(node.tag or "", (attributes.get("class") or "")[:200], (attributes.get("id") or "")[:200])
 
@@ -25,6 +26,8 @@ def _step(tag: str, classes: str, identifier: str) -> str:
         return f"{tag}.{name}"
     if stem := _LASTING_NAME.match(classes):
         return f'{tag}[class^="{stem[0]}"]'
+    if numbered := _NUMBERED.fullmatch(identifier):
+        return f'{tag}[id^="{numbered[1]}"]'
     return f"{tag}#{identifier}" if _LASTING_NAME.fullmatch(identifier) else tag
 
 

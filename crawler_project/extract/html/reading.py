@@ -23,7 +23,7 @@ class Other(Struct, gc=False):
 class Reading(Struct):
     body: Passage
     rest: list[Other]
-    posts: int = 0  # how many, if the page is a thread
+    posts: list[int] = []  # if the page is a thread, where each post ends among the lines of the body
 
     def head(self) -> Head:
         """The lines round the start of the body, menus aside."""
@@ -42,7 +42,9 @@ class Reading(Struct):
 
 def reading_of(outline: Outline, body: Body) -> Reading:
     passage, rest = Passage([], [], []), []
+    before = [0]  # how many lines of the body come before each of the outline's
     for line, role, is_kept in zip(outline.lines, outline.roles(), body.kept, strict=True):
+        before.append(before[-1] + is_kept * (1 + line.text.count("\n")))
         if not is_kept:
             rest.append(Other(line, role, len(passage.lines)))
             continue
@@ -51,4 +53,4 @@ def reading_of(outline: Outline, body: Body) -> Reading:
             passage.headings.append(line.text)
         if line.linked:
             passage.links.append(line.link_text)
-    return Reading(passage, rest, max(map(len, body.posts.values()), default=0))
+    return Reading(passage, rest, sorted(before[post.end] for kind in body.posts.values() for post in kind))

@@ -34,8 +34,8 @@ _OWN_FOOTER = re.compile(r"\b(?:post|entry|article|item|card)-?foot")
 _COMMENTS = re.compile(r"\b(?:comments?(?:list)?|disqus|replies|respond|pinglun)\b")
 _ASIDE = re.compile(
     r"\b(?:\w*sidebar|aside|related\w*|recommend\w*|caption|credits?|byline|author|bio|tags|ads?|advert\w*|promo"
-    r"|newsletter|subscribe|signup|social|modal|popup|hidden|sr-only|screen-reader|meta|disclaimer"
-    r"|carousel|slideshow|playlist)\b"
+    r"|newsletter|subscribe|signup|social|modal|popup|sr-only|screen-reader|meta|disclaimer"
+    r"|carousel|slideshow|playlist|visually-hidden)\b|(?<!\S)hidden(?!\S)"  # not `overflow-hidden` or `hidden-xs`
 )
 
 

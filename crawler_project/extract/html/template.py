@@ -126,4 +126,4 @@ def _read_thread(root: LexborNode, posts: list[LexborNode]) -> Reading | None:
         ends.append(len(body.lines))
         post.replace_with(f"\0|{_GAP}\0|")
     rest = _read_outside(root, ends)  # None if one post was inside another
-    return None if rest is None else Reading(body, rest, len(posts))
+    return None if rest is None else Reading(body, rest, ends)

@@ -23,6 +23,9 @@ def title_of(declared: Declared, reading: Reading, around: Head) -> str:
     site = _letters(meta.get("og:site_name") or meta.get("sitename") or meta.get("application-name") or "")
     if not title or (site and _letters(title) == site):
         return headline_of(declared, reading) or title
+    for headline in declared.headlines:  # Chinese titles need no spaces round a hyphen, even between Latin letters
+        if not headline.isascii() and len(headline) > len(title) / 2 and title.startswith(f"{headline}-"):
+            return headline
     cuts = list(_SEPARATOR.finditer(title))[-_MAX_CUTS:]
     if not cuts:
         return title

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct
 from tantivy import Query
 
+from crawler_project.index.documents import name_of
 from crawler_project.index.schema import UNDATED, name_key
 from crawler_project.model import Page
 from crawler_project.search import signals
@@ -88,7 +89,7 @@ class Scorer:
 
     def _qualities(self, hits: Hits, ids: list[int]) -> Iterator[tuple[str, Sequence[float]]]:
         view = self._plan.view
-        title = name_key(self._plan.tokens)
+        title = name_key(name_of(self._plan.text) if "." in self._plan.text else self._plan.tokens)
         if title in (titles := view.values("title_key", hits)):
             yield "whole_title", [key == title for key in titles]
         if self._plan.has_cjk:  # BM25 is too hard on long Chinese pages, though not on English ones

@@ -146,3 +146,11 @@ def test_unusable_examples_are_refused_with_the_cause(tmp_path, capsys, rows, ca
     (tmp_path / "examples.jsonl").write_text(rows)
     assert main(["train", "examples.jsonl"]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_page_that_becomes_private_takes_its_link_texts_with_it(site_of):
+    site = site_of({"plans": "next year", "lab": "the laboratory"})
+    site.link({"plans": {"lab": "closure"}})
+    assert site.ranked("closure") == ["lab"]
+    site.add({"plans": {"text": "next year", "private": True}})
+    assert site.ranked("closure") == []

@@ -9,3 +9,10 @@ END;
 CREATE TRIGGER links_deleted AFTER DELETE ON links BEGIN
     UPDATE facts SET value = value + 1 WHERE key = 'links_version';
 END;
+-- A page's link texts must stop finding others when it becomes private or is deleted.
+CREATE TRIGGER linking_page_replaced AFTER INSERT ON pages WHEN EXISTS (SELECT 1 FROM links WHERE source = new.id) BEGIN
+    UPDATE facts SET value = value + 1 WHERE key = 'links_version';
+END;
+CREATE TRIGGER linking_page_deleted AFTER DELETE ON pages WHEN EXISTS (SELECT 1 FROM links WHERE source = old.id) BEGIN
+    UPDATE facts SET value = value + 1 WHERE key = 'links_version';
+END;

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from crawler_project.extract.html.container import NEAR_HEADLINE, find_container, find_headline
+from crawler_project.extract.html.container import find_container, find_headline
 from crawler_project.extract.html.furniture import ITEMS, clear_false_roles, is_furniture, mark_unnamed_menus
 from crawler_project.extract.html.listing import main_list, names_pages
 from crawler_project.extract.html.outline import Block, Line, Outline, Totals
@@ -35,10 +35,6 @@ def find_body(outline: Outline, title: str, is_forum: bool) -> Body:
     plain = [not role and not line.is_link for line, role in zip(lines, roles, strict=True)]
     if _own_size(lines, voted) * 4 <= _own_size(lines, plain):  # trafilatura found next to nothing
         voted = plain
-    elif headline is not None and not _has_prose(lines, voted, headline) and _has_prose(lines, plain, headline):
-        voted = voted[:headline] + list(
-            map(max, voted[headline:], plain[headline:], strict=True)
-        )  # it looked in the wrong place
     container = find_container(outline, voted, roles, headline)
     body = _prune(outline, container, voted)
     if posts := find_posts(outline, is_forum, body.kept, headline):
@@ -50,11 +46,6 @@ def find_body(outline: Outline, title: str, is_forum: bool) -> Body:
         )
         return _prune(outline, both if is_close else links, voted, links)
     return body
-
-
-def _has_prose(lines: list[Line], chosen: list[bool], headline: int) -> bool:
-    below = range(headline + 1, min(len(lines), headline + NEAR_HEADLINE))
-    return any(chosen[number] and lines[number].size - lines[number].linked > PROSE for number in below)
 
 
 def _own_size(lines: list[Line], chosen: list[bool]) -> int:

@@ -5,6 +5,7 @@ from crawler_project.extract.html.listing import names_pages
 from crawler_project.extract.html.outline import HEADINGS, Block, Outline, Totals
 from crawler_project.extract.html.phrases import ATTACHMENT, PROSE, SENTENCE_END, SMALL_PRINT
 from crawler_project.extract.html.roles import Role
+from crawler_project.extract.html.thread import is_stamp
 
 ITEMS = frozenset({"li", "dt", "dd", "td", "th", "tr", "tbody", "pre"})
 
@@ -25,10 +26,7 @@ def clear_false_roles(outline: Outline, voted: list[bool], is_forum: bool, headl
     """A block that holds most of the body is no menu or sidebar, whatever it is called."""
     body = Totals([(line.size - line.linked) * vote for line, vote in zip(outline.lines, voted, strict=True)])
     titles = Totals(
-        [
-            line.block.tag == "h1" and (not line.linked or number == headline)
-            for number, line in enumerate(outline.lines)
-        ]
+        [line.block.tag == "h1" and (not line.linked or at == headline) for at, line in enumerate(outline.lines)]
     )
     prose = Totals(
         [line.size - line.linked > PROSE and not SMALL_PRINT.search(line.text[:300]) for line in outline.lines]
@@ -43,19 +41,12 @@ def clear_false_roles(outline: Outline, voted: list[bool], is_forum: bool, headl
         if (is_forum and block.role == Role.COMMENTS) or (id(block.parent) in texts and _is_inset(outline, block)):
             block.role = Role.PLAIN
         elif is_near(block, headline):
-            is_most = (
-                max(
-                    outline.own(block) / (outline.own(outline.root) or 1),
-                    outline.size(block) / outline.size(outline.root),
-                )
-                > 0.6
-            )
+            is_most = any(measure(block) > 0.6 * measure(outline.root) for measure in (outline.own, outline.size))
             if (
                 body(block) > max(0.6 * body(outline.root), PROSE * (6 if block.role == Role.MENU else 1))
                 or (is_most and titles(block))
                 or (headline is not None and _opens_text(outline, block, headline))
                 or (block.tag != "footer" and prose(block) == prose(outline.root) > 1)
-                or (is_forum and block.role == Role.ASIDE and block.start <= (headline or -1) < block.end)
                 or any(map(block.holds, mains))
             ):
                 block.role = Role.PLAIN
@@ -80,7 +71,9 @@ def mark_unnamed_menus(outline: Outline, headline: int | None) -> None:
     own = [
         number
         for number, line in enumerate(lines)
-        if number == headline or (not line.is_link and (line.size > PROSE or SENTENCE_END.search(line.text)))
+        if number == headline
+        or (not line.is_link and (line.size > PROSE or SENTENCE_END.search(line.text)))
+        or (number and not line.links and lines[number - 1].is_link and is_stamp(lines[number - 1]))  # a short reply
     ]
     if not own:
         return

@@ -12,7 +12,8 @@ _ESCAPE = re.compile(r"\\u([0-9a-cA-Ce-fE-F][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{
 _FORUM_TYPE = re.compile(r"DiscussionForumPosting|QAPage|schema\.org/Question")
 _FORUM_PROGRAM = re.compile(r"discuz|discourse|phpbb|phpwind|vbulletin|xenforo|mybb|flarum|nodebb|bbpress", re.I)
 _FORUM_ADDRESS = re.compile(
-    r"//[^/ ]*(?:forum|bbs)|/(?:forums?|bbs|questions?|topic|t|discussions?)[/.?]|/topics/\d|viewtopic|(?:/|show|view)thread",
+    r"//[^/ ]*(?:forum|bbs)|/(?:forums?|bbs|questions?|topic|t|discussions?)[/.?]|/topics/\d"
+    r"|viewtopic|(?:/|show|view)thread",
     re.I,
 )
 # In the site's part of the title: a headline may report on a conference or a neighbourhood.

@@ -10,6 +10,7 @@ from crawler_project.extract.html.outline import HEADINGS, Line, size_of
 from crawler_project.extract.html.phrases import AFTER_BODY, ATTACHMENT, PROSE, SENTENCE_END, SMALL_PRINT
 from crawler_project.extract.html.reading import Other, Reading
 from crawler_project.extract.html.roles import Role
+from crawler_project.extract.html.thread import is_stamp
 
 _PUNCTUATION = re.compile(r"[，。！？]|\w[,.!?](?: |$)")
 _REMEMBERED_LINES = 40_000
@@ -63,6 +64,8 @@ def _is_own(line: Line, role: Role, neighbours: list[Other]) -> bool:
     may_be_item = line.block.tag in ("li", "dt", "td") or line.block.tag in HEADINGS
     if line.size - line.linked > (40 if may_be_item else 18) or role == Role.COMMENTS:
         return True
-    # A short label among links heads a menu, or is the item of it that is chosen.
-    is_among_links = sum(other.line.is_link for other in neighbours) > 1
+    # A short label among links heads a menu, or is the item of it that is chosen. By a time stamp, it is a reply.
+    is_among_links = sum(other.line.is_link for other in neighbours) > 1 and not any(
+        other.at and is_stamp(other.line) for other in neighbours
+    )
     return not (is_among_links or line.links > 1 or AFTER_BODY.fullmatch(line.text))

@@ -21,7 +21,7 @@ _FORUM_NAME = re.compile(
 # What forums, and not the comments under articles, say of a poster.
 _POSTER = re.compile(
     r"(?:Posts|Joined|Join Date|Registered)(?::|$)|Thread starter"
-    r"|(?:注册|註冊|积分|積分|发帖)(?:时间)?[:：]|.{0,20}[楼樓]主(?: |$)"
+    r"|(?:注册|註冊|积分|積分|发帖)(?:时间)?[:：]|.{0,20}[楼樓]主(?: |$)|.{0,40}只看[该該此]作者"
 )
 _LOOK = re.compile(r"(?:width|height|colspan|valign|style)=[\w%:;.# -]{1,100}")
 _LINE_COST = 12  # to a post, for each line after its first
@@ -52,7 +52,7 @@ def find_posts(outline: Outline, is_forum: bool, body: list[bool], headline: int
     taken = [False] * len(lines)
     for score, other_selector, others, has_stamps in ranked:
         # Only answers to a question, and comments on the posts, may join them.
-        are_answers = len(blocks) == 1 and others[0].start > blocks[0].start and _POST_NAME.search(others[0].names)
+        are_answers = len(blocks) == 1 and others[0].start > blocks[0].start and _TEXT_NAME.search(others[0].names)
         are_comments = score > max(PROSE, 25 * len(others)) and all(map(thread.holds, others))
         joins = is_forum and has_stamps and (are_answers or are_comments)
         if (joins or not posts) and not any(any(taken[block.start : block.end]) for block in others):
@@ -142,7 +142,7 @@ def _could_be_posts(outline: Outline, blocks: list[Block]) -> bool:
         if outer.role and outline.size(outer) < half and _NOT_AROUND_POSTS.search(outer.names):
             return False
     titles = {
-        line.text
+        line.text[-10:]  # a reply's subject is the thread's, after "Re:"
         for block in blocks
         for line in outline.lines[max(0, block.start - 4) : block.start + 1]
         if line.is_link and line.links == 1 and line.size > 30 and not STAMP.search(line.text)

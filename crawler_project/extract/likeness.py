@@ -1,21 +1,18 @@
 """Short digests that stay the same when only a page's passing details change."""
 
 import re
-from hashlib import blake2b
+from hashlib import sha256
 from urllib.parse import unquote
 
 from crawler_project.extract.html.parsing import parse
 from crawler_project.model import Page
 
 _CLOCKS_AND_TOKENS = re.compile(r"\d+:\d\d(?::\d\d)?(?:\.\d+)?|\b[0-9a-f-]{16,}\b|\d{9,}(?:\.\d+)?")
-_NUMBERS_AND_DATES = re.compile(
-    r"[\d\s〇一二三四五六七八九十]+|(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*"
-)
-_SHAPE_LENGTH = 1500
+_SAMPLE = 4000  # characters from each end of a long text
 
 
-def _digest(text: str) -> bytes:
-    return blake2b(text.encode(errors="replace"), digest_size=8).digest()
+def _digest(data: bytes) -> bytes:
+    return sha256(data).digest()[:8]
 
 
 def look_of(url: str, html: str) -> bytes:
@@ -28,11 +25,10 @@ def look_of(url: str, html: str) -> bytes:
     for echo in (url, path, unquote(path), path.partition("?")[0]):
         if len(echo) > 1:
             look = re.sub(rf"{re.escape(echo)}(?![\w/])", "", look)
-    return _digest(_CLOCKS_AND_TOKENS.sub("", look))
+    return _digest(_CLOCKS_AND_TOKENS.sub("", look).encode())
 
 
 def shape_of(page: Page) -> bytes:
-    """The same for each month of an empty calendar."""
-    middle = len(page.text) // 2
-    sample = page.text[max(0, middle - _SHAPE_LENGTH // 2) :] if middle > _SHAPE_LENGTH else page.text
-    return _digest(_NUMBERS_AND_DATES.sub("", page.title + sample[: 2 * _SHAPE_LENGTH] + page.side_text[:500]))
+    """The same each year for a month of an empty calendar."""
+    sample = page.title + page.text[:_SAMPLE] + page.text[_SAMPLE:][-_SAMPLE:] + page.side_text[:_SAMPLE]
+    return _digest(sample.encode().translate(None, b"0123456789- \n"))

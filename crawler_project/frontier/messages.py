@@ -42,5 +42,5 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
     page: Page | None = None
     original: Original | None = None
     links: list[Link] = []
-    shape: bytes = b""  # of the text without its numbers and dates, to tell traps by
+    shape: bytes = b""  # of the text without its numbers, to tell traps by
     is_shell: bool = False  # it looks as though scripts would have drawn it

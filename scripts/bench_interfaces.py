@@ -76,6 +76,7 @@ def commands(inputs: Inputs, page: str) -> Iterator[Sequence[object]]:
     yield ["doc", "add", NOTE.format(0), "--text", "蜘蛛 silk"]
     yield from (["doc", action, NOTE.format(0)] for action in ("show", "delete", "block", "unblock"))
     yield from (["reindex"], ["reextract"], ["backup", "backup"], ["train", inputs.examples])
+    yield ["search", QUERIES[0], "--data", "backup"]  # a backup has no index, so this builds it
     yield ["forget", page.split("/")[2], "--data", "backup"]
 
 

@@ -84,7 +84,7 @@ def plot(panels: dict[str, Curves], target: Path) -> None:
             axes.plot(percents, [100 * curve[percent] for percent in percents], style, label=name)
         axes.set(title=title, xlabel="pages fetched (%)", xlim=(0, 100), ylim=(0, 100))
     all_axes[0].set_ylabel("PageRank fetched (%)")
-    all_axes[0].legend(loc="lower right", frameon=False)
+    all_axes[0].legend(loc="lower right", frameon=False, ncols=2)
     target.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(target, metadata={"Date": None, "Creator": None})
 

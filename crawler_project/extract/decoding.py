@@ -14,6 +14,8 @@ _ASCII = bytes(range(128))
 
 def decode(body: bytes, content_type: str) -> tuple[str, str]:
     """The text, and the Python name of the codec that it was in."""
+    if body[-5:].lower() == b"<meta":  # w3lib panics on a page that is cut off just there
+        body = body[:-5]
     codec, text = html_to_unicode(content_type, body)
     if codec in _CHINESE_CODECS or http_content_type_encoding(content_type) or html_body_declared_encoding(body):
         return text, codec

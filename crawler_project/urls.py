@@ -41,9 +41,11 @@ def normalize(url: str, base: str | None = None, encoding: str = "utf-8") -> str
         path = _ESCAPE.sub(_plain_escape, path)
     if ";" in path or "/(" in path:
         path = _PATH_SESSION.sub("", path)
-    if query := "&".join(pair for pair in query.split("&") if pair and not _NOISE_PARAMETER.match(pair)):
-        return f"{path}?{_ESCAPE.sub(_plain_escape, query)}"
-    return path
+    if not query:
+        return path
+    pairs = _ESCAPE.sub(_plain_escape, query).split("&")
+    query = "&".join(pair for pair in pairs if pair and not _NOISE_PARAMETER.match(pair))
+    return f"{path}?{query}" if query else path
 
 
 def _plain_escape(escape: re.Match[str]) -> str:

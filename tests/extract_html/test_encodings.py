@@ -29,3 +29,7 @@ def test_text_is_readable_under_a_narrow_label_or_none(text, codec, meta, header
 def test_half_a_character_does_not_spoil_a_page_with_no_label(text, codec):
     body = b"<a>" + text.encode(codec)[:7] + b"...</a><p>" + (text * 5).encode(codec)
     assert text * 5 in decode(body, "text/html")[0]
+
+
+def test_a_page_that_is_cut_off_in_a_meta_tag_is_still_read():
+    assert decode(b"<title>Cut</title><meta", "text/html")[0] == "<title>Cut</title>"

@@ -16,11 +16,8 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.closespider.CloseSpider": 0,
     "scrapy.extensions.feedexport.FeedExporter": 0,
 }
-SCHEDULER = "spiders.scheduler.PassThroughScheduler"
-CONCURRENT_REQUESTS = 0  # no limit but the leases
-CONCURRENT_REQUESTS_PER_DOMAIN = 100_000
-DOWNLOAD_DELAY = 0
-RESPONSE_MAX_ACTIVE_SIZE = 0
+SCHEDULER = "spiders.pass_through.PassThroughScheduler"
+DOWNLOADER = "spiders.pass_through.PassThroughDownloader"
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 

@@ -39,6 +39,7 @@ def main() -> None:
     extractor = Extractor(config)
     decode_job = msgspec.msgpack.Decoder(Job).decode
     gc.freeze()
+    gc.set_threshold(20_000)
     gc.enable()
     while message := _read(sys.stdin.buffer):
         signal.alarm(config.extract_timeout)  # unhandled, it ends the process even inside a C library

@@ -35,7 +35,7 @@ _BULK_GAP = 10
 _QUIET = 2  # link signals are made when the store has been still for this long,
 _BUSY = 60  # or this often while it is not
 _RETRY = 30
-_REST = 10  # link signals take at most one part in this many of the time
+_REST, _BUSY_REST = 10, 40  # link signals take at most one part in this many of the time
 _BULK = 3000  # changes
 _PILE = 12  # small segments
 
@@ -48,7 +48,8 @@ class Daemon:
         self.settings = Settings.of(config)
         self.background = ThreadPoolExecutor(1)
         self.job: Future[None] | None = None
-        self.changed_at = self.linked_at = time.monotonic()
+        self.changed_at = self.started_at = time.monotonic()
+        self.busy_until = self.started_at + _BUSY
         self.resting_until = self.retry_at = self.committed_at = self.tidied_at = -math.inf
 
     def run(self) -> None:
@@ -119,7 +120,8 @@ class Daemon:
     def _is_untidy(self, generation: Generation) -> bool:
         """True at most once after each spell of changes."""
         now = time.monotonic()
-        if self.tidied_at > self.changed_at or now < self.changed_at + _QUIET or now < self.tidied_at + _BUSY:
+        is_changing = self.started_at < self.changed_at > now - _QUIET  # a server tidies while it warms up
+        if self.tidied_at > self.changed_at or is_changing or now < self.tidied_at + _BUSY:
             return False
         self.tidied_at = now
         small, every = generation.segment_counts()
@@ -142,7 +144,7 @@ class Daemon:
         is_quiet = now > self.changed_at + _QUIET
         if indexer.needs_rebuild(self.db, generation, self.settings, tidy=is_quiet):
             self._start(partial(indexer.rebuild, self.db.folder, self.settings), generation)
-        elif now > self.resting_until and (is_quiet or now > self.linked_at + _BUSY):
+        elif now > self.resting_until and (is_quiet or now > self.busy_until):
             if link_signals.are_stale(self.db, generation):
                 self._start(self._link, generation)
             else:
@@ -167,8 +169,9 @@ class Daemon:
     def _link(self, generation: Generation) -> None:
         started = time.monotonic()
         link_signals.refresh(self.db.folder, generation)
-        self.linked_at = time.monotonic()
-        self.resting_until = started + _REST * (self.linked_at - started)
+        took = time.monotonic() - started
+        self.resting_until = started + _REST * took
+        self.busy_until = started + max(_BUSY, _BUSY_REST * took)
 
 
 def main() -> int:

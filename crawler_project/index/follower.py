@@ -16,6 +16,8 @@ from crawler_project.store.database import open_database
 BUILD_LOCK = "index.lock"
 REBUILD_REQUEST = "index.rebuild"  # exists until the rebuild is done, so one that is killed is begun again
 _RESTART_PAUSE = 2  # seconds
+# By default glibc keeps what each thread has freed, so every merge and every pass over the links would add to it.
+_FRUGAL = {"MALLOC_ARENA_MAX": "2", "MALLOC_MMAP_THRESHOLD_": "262144"}
 
 
 def catch_up(config: Config) -> None:
@@ -72,7 +74,9 @@ def following(config: Config, finish: bool = True) -> Iterator[None]:
 
 
 def _start(config: Config) -> subprocess.Popen[bytes]:
-    child = children.start("crawler_project.index.daemon", stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0)
+    child = children.start(
+        "crawler_project.index.daemon", stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, bufsize=0, env=_FRUGAL
+    )
     assert child.stdin
     needed = {key: getattr(config, key) for key in ("data", "file", "segmenter", "pkuseg_model", "search")}
     try:

@@ -24,7 +24,7 @@ from crawler_project.store.pages import Pages
 _TEXTS_PER_PAGE = 12
 _MAX_TEXT = 100
 _MAX_NAMESAKES = 4  # a text that leads to more pages of one site than this, such as "more", names none of them
-_SPILL = 200_000  # distinct anchors counted in memory
+_SPILL = 50_000  # distinct anchors counted in memory
 
 # Each page's anchor texts, the commonest first.
 _NAMING_ANCHORS = f"""

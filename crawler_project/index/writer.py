@@ -15,7 +15,7 @@ _HEAP = 50_000_000
 _MERGED_AT = 8
 _BURST = 200  # pages
 _BATCH = 32  # pages read at once; each may be megabytes
-_MAX_UNCOMMITTED = 250_000_000  # bytes of prepared text: bounds tantivy's queue, and the work that a crash can undo
+_MAX_UNCOMMITTED = 50_000_000  # bytes of prepared text: bounds tantivy's queue, and the work that a crash can undo
 
 
 class Writer:

@@ -18,9 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from measuring import ENVIRONMENT, IMPOLITE, SCRIPTS, ZHUWANG, hardware, parser_for, timed
-from real_pages import site_roots
-from realweb import realweb
+from measuring import ENVIRONMENT, SCRIPTS, hardware, parser_for
 
 type Reader = Callable[[str], float]
 
@@ -83,11 +81,12 @@ TARGETS = [
 
 
 def commands(shared: Path, kept: list[object], crawled: Path) -> dict[str, list[object]]:
+    stock = crawled.with_name("stock")
     return {
         "interfaces": ["bench_interfaces.py", "--shared", shared],
-        "crawl": ["bench_crawl.py", "--data", crawled],
+        "crawl": ["bench_crawl.py", "--data", crawled, "--stock-index", stock],
         "small-sites": ["bench_crawl.py", "--small-sites", 250, "--saved", shared, "--revisits", 0, "--sample", 0],
-        "search": ["bench_search.py", crawled],
+        "search": ["bench_search.py", crawled, "--stock-index", stock],
         "import": ["bench_import.py", *sorted(shared.glob("*/corpus.jsonl"))],
         "hosts": ["bench_hosts.py"],
         "frontier": ["bench_frontier.py", *kept],
@@ -135,10 +134,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         crawled = Path(scratch, "realweb")
         for part, command in commands(args.shared, ["--folder", args.folder or scratch], crawled).items():
-            if part in args.parts or not args.parts:
-                if part == "search" and not crawled.exists():
-                    with realweb.serve(site_roots()) as seeds:
-                        timed(*ZHUWANG, "crawl", *seeds, "--data", crawled, *IMPOLITE)
+            if part in args.parts or not args.parts or (part == "crawl" and "search" in args.parts):
                 outputs[part] = output_of(*command)
     return 0 if print_table(outputs) else 1
 

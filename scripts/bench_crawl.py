@@ -105,7 +105,9 @@ def compare(roots: list[Path], scratch: Path, args: argparse.Namespace) -> None:
         if args.sample:
             report_text(data, rows, {urlsplit(s).netloc: r for s, r in zip(seeds, roots, strict=True)}, args.sample)
         if not args.no_stock:
-            stock = timed(sys.executable, SCRIPTS / "realweb/stock_stack.py", seeds_file, scratch / "stock")
+            stock = timed(
+                sys.executable, SCRIPTS / "realweb/stock_stack.py", seeds_file, args.stock_index or scratch / "stock"
+            )
             pages = json.loads(stock.output)["pages"]
             report("stock", pages=pages, pages_per_s=pages / stock.seconds, **stock.figures(), **log.since_last())
             report("against stock", speed=stock.seconds / ours.seconds, by_cpu=stock.cpu_seconds / ours.cpu_seconds)
@@ -121,6 +123,7 @@ def main() -> None:
     add("--sample", type=int, default=600, metavar="N", help="pages to compare with trafilatura; 0 for none")
     add("--no-stock", action="store_true", help="leave out the baseline, which takes most of the time")
     add("--data", type=lambda text: Path(text).absolute(), metavar="DIR", help="a new folder to keep the crawl in")
+    add("--stock-index", type=Path, metavar="DIR", help="a new folder to keep the baseline's index in")
     args = parser.parse_args()
     if args.data and args.data.exists():
         parser.error(f"{args.data} exists, and the crawl must start from nothing")

@@ -35,6 +35,7 @@ def write_rows(corpora: list[Path], target: Path, count: int, length: int) -> No
     for path in corpora:
         texts = (json.loads(line)["text"] for line in path.read_bytes().splitlines())
         pools.append([part for text in texts for part in re.split(r"(?<=[。！？])|(?<=\. )", text) if len(part) > 10])
+    pools = [pool for pool in pools if pool]  # a corpus may have titles alone
     with target.open("w", encoding="utf-8") as file:
         for number in range(count):
             title, *body = rng.choices(rng.choice(pools), k=1 + rng.randint(1, 2 * length - 1))

@@ -13,6 +13,7 @@ import uvicorn
 from crawler_project import children
 from crawler_project.config import Config
 from search_service.app import create_app
+from search_service.protocol import JoiningProtocol
 
 SHUTDOWN_SECONDS = 5
 
@@ -21,7 +22,7 @@ def create_server(config: Config) -> uvicorn.Server:
     options = uvicorn.Config(
         create_app(config),
         loop="uvloop",
-        http="httptools",
+        http=JoiningProtocol,
         ws="none",
         log_level="warning",
         access_log=False,  # it would hold visitors' addresses and queries

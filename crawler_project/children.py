@@ -12,12 +12,13 @@ _lifeline = os.pipe()  # only this process holds the writing end, so the pipe cl
 
 def start(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
     """Run a module that calls `die_with_parent`. In a group of its own, as Ctrl-C is the parent's to handle."""
+    options.setdefault("stdin", subprocess.DEVNULL)
     return subprocess.Popen(
         [sys.executable, "-P", "-m", module, *arguments],
         env=os.environ | {_LIFELINE: str(_lifeline[0]), "OPENBLAS_NUM_THREADS": "1"} | options.pop("env", {}),
         pass_fds=(_lifeline[0], *options.pop("pass_fds", ())),
         process_group=0,
-        **{"stdin": subprocess.DEVNULL} | options,
+        **options,
     )
 
 

@@ -81,7 +81,7 @@ TARGETS = [
 
 
 def commands(shared: Path, kept: list[object], crawled: Path) -> dict[str, list[object]]:
-    stock = crawled.with_name("stock")
+    stock = crawled.parent / "stock"
     return {
         "interfaces": ["bench_interfaces.py", "--shared", shared],
         "crawl": ["bench_crawl.py", "--data", crawled, "--stock-index", stock],

@@ -19,6 +19,7 @@ _NOISE_PARAMETER = re.compile(
 _ESCAPE = re.compile(r"(?<!%)(?<!%[0-9a-fA-F])%[0-9a-fA-F]{2}")  # after a stray %, decoding would make a new one
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _UNRESERVED = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~")
+_HTTPS_PORT = re.compile(r"[^/?#]*:8?443(?:[/?#]|$)")
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.I)
 
 
@@ -56,7 +57,10 @@ def _plain_escape(escape: re.Match[str]) -> str:
 def from_typed(text: str) -> str:
     """The URL that a person means by `text`. Like a browser, it takes a bare host for http and lets it redirect."""
     typed = text.strip().replace("：//", "://")
-    url = normalize(typed if _HAS_SCHEME.match(typed) else f"http://{typed.removeprefix('//')}")
+    if not _HAS_SCHEME.match(typed):
+        typed = typed.removeprefix("//")
+        typed = f"https://{typed}" if _HTTPS_PORT.match(typed) else f"http://{typed}"
+    url = normalize(typed)
     if url is None:
         raise BadInput(f"{text!r} is not an http or https URL")
     if len(url) > MAX_URL_LENGTH:

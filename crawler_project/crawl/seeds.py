@@ -123,7 +123,7 @@ def listening_in(ranges: list[str], ports: tuple[int, ...]) -> list[str]:
                 continue
             writer.close()
             host = f"[{address}]" if address.version == 6 else address
-            found.append(from_typed(f"{'https' if port in (443, 8443) else 'http'}://{host}:{port}/"))
+            found.append(from_typed(f"{host}:{port}"))
 
     async def knock_on_all() -> None:
         await asyncio.gather(*(knock() for _ in range(_KNOCKS_AT_ONCE)))

@@ -139,6 +139,9 @@ class Frontier:
             host.reserve.extend(self.queue.take(host.id, 1 if host.gap else host.window))
         ticket = host.reserve[0]
         origin = origin_of(ticket.url)
+        if host.is_https_only and origin.startswith("http:"):
+            self._move_to_https(host, host.reserve.popleft(), now)
+            return None
         if trouble := host.trouble(origin, now):
             self._put_off(host, origin, trouble, now)
             return None
@@ -164,6 +167,13 @@ class Frontier:
         if host.missing_look and ticket.url not in self.scope.seeds and ticket.url != f"{origin}/":
             lease.missing_look = host.missing_look
         return self._issue(host, ticket, lease, now)
+
+    def _move_to_https(self, host: Host, ticket: Ticket, now: float) -> None:
+        outcome = Outcome(token=0, reason=Reason.redirect, location=ticket.url.replace("http", "https", 1))
+        if ticket.url in self.scope.seeds:
+            self._note_seed(host, ticket, outcome)
+        self.recorder.record(host, ticket, outcome, now)
+        self.discovery.settle()
 
     def _issue(self, host: Host, ticket: Ticket, lease: Lease, now: float) -> Lease:
         lease.token, lease.delay = next(self._tokens), host.gap

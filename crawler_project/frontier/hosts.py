@@ -54,6 +54,8 @@ class Host:
         self.robots: dict[str, Robots] = {}  # by origin
         self.robots_tries = 0
         self.robots_redirect: tuple[str, int] | None = None  # where the file has moved, and after how many hops
+        self.is_trying_https = False  # for robots.txt, as http did not answer
+        self.is_https_only = False
         self.troubles: dict[str, Refusal] = {}  # by origin; "" stands for all of them
         self.missing_look: bytes | None = None  # None until it is probed
         self.is_preparing = False  # robots.txt or the probe is on its way

@@ -13,7 +13,7 @@ from crawler_project.frontier.states import DONE, FAILED, SKIPPED, WAITING
 from crawler_project.model import Kind, Link
 from crawler_project.reasons import TRANSIENT, Reason
 from crawler_project.store.database import Database
-from crawler_project.urls import normalize, origin_of, site_of
+from crawler_project.urls import host_of, normalize, origin_of, site_of
 
 _ROBOTS_TRIES = 3
 
@@ -31,6 +31,11 @@ class Preparation:
     def take_robots(self, host: Host, origin: str, outcome: Outcome, now: float) -> None:
         hops = host.robots_redirect[1] if host.robots_redirect else 0
         host.robots_redirect = None
+        if host.is_trying_https:
+            host.is_trying_https = False
+            if outcome.status or outcome.reason is Reason.tls:
+                host.is_https_only, host.robots_tries = True, 0
+            return
         if outcome.reason is Reason.redirect and hops < MAX_REDIRECTS:
             host.robots_redirect = outcome.location, hops + 1
             return
@@ -42,6 +47,8 @@ class Preparation:
                 host.robots_tries, host.failures, host.next_at = 0, 0, max(now + host.gap, now + outcome.retry_after)
                 cause = f"robots.txt could not be read: {outcome.detail}" if outcome.reason in TRANSIENT else ""
                 host.troubles[origin] = outcome.reason, cause or outcome.detail
+            elif host.robots_tries == 1 and not (hops or outcome.status) and self._may_lack_http(host, origin):
+                host.is_trying_https, host.robots_redirect = True, (f"https://{host.site}/robots.txt", 0)
             return
         host.robots_tries = 0
         robots = host.robots[origin] = Robots(outcome.robots, now)
@@ -56,6 +63,11 @@ class Preparation:
             first = host.reserve[0].id if host.reserve and host.site not in self.scope.folders else 0
             depth = self.db.value("SELECT depth FROM urls WHERE id = ?", first) or 0
             self.discovery.add([Link(url, kind=Kind.SITEMAP) for url in listed if url], depth + 1)
+
+    def _may_lack_http(self, host: Host, origin: str) -> bool:
+        """A bare host is taken for http, but some have nothing on port 80. One that has answered there is only down."""
+        is_bare = origin == f"http://{host_of(f'{origin}/')}" and self.scope.is_named(host.site)
+        return is_bare and not self.db.value("SELECT 1 FROM robots WHERE origin = ?", origin)
 
     def _apply_new_rules(self, origin: str, robots: Robots, text: str) -> None:
         """Queue what was forbidden, and what now is, so that each is judged again."""

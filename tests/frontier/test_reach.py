@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler_project.config import Config
+from crawler_project.frontier.messages import Outcome
 from crawler_project.frontier.robots import Robots
 from crawler_project.frontier.scope import Scope, Seed
 from crawler_project.frontier.traps import malformation
 from crawler_project.model import Link, Page
 from crawler_project.reasons import Reason
-from crawler_project.urls import normalize
+from crawler_project.urls import from_typed, normalize
 
 HOME = "http://a.test/"
 
@@ -150,3 +151,44 @@ def test_5000_real_articles_are_no_trap_even_when_each_leads_only_to_the_next(si
 def test_a_url_that_comes_twice_from_one_page_is_fetched_once(simulate):
     links = [Link(f"{HOME}a", follow=False), Link(f"{HOME}a"), Link(f"{HOME}a"), Link(f"{HOME}b")]
     assert simulate({HOME: links}, [HOME], strategy="opic").run() == [HOME, f"{HOME}a", f"{HOME}b"]
+
+
+def with_ports(simulation, *schemes):
+    """Only these schemes take a connection."""
+    answer = type(simulation).outcome
+
+    def outcome(lease):
+        answered = answer(simulation, lease)
+        is_open = lease.url.partition(":")[0] in schemes
+        return answered if is_open else Outcome(token=lease.token, reason=Reason.network, detail="refused")
+
+    simulation.outcome = outcome
+    return simulation
+
+
+TWO_SCHEMES = {HOME: [], "https://a.test/": ["http://a.test/old"], "https://a.test/old": []}
+
+
+def test_a_bare_host_with_nothing_on_port_80_is_crawled_over_https(simulate):
+    crawl = with_ports(simulate(TWO_SCHEMES, [HOME]), "https")
+    for _ in range(2):
+        assert sorted(crawl.run()) == ["https://a.test/", "https://a.test/old"]
+        assert not crawl.db.value("SELECT problem FROM hosts")
+        crawl.now += 1e8
+        crawl.restart()
+
+
+def test_a_host_that_is_only_down_stays_on_http(simulate):
+    crawl = with_ports(simulate(TWO_SCHEMES, [HOME]))
+    assert crawl.run() == []
+    assert with_ports(crawl.restart(), "http", "https").run() == [HOME]
+    crawl.now += 1e8
+    assert with_ports(crawl.restart(), "https").run() == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "url"),
+    [("a.test:443", "https://a.test/"), ("a.test:8443/x", "https://a.test:8443/x"), ("a.test/:443", HOME + ":443")],
+)
+def test_the_usual_ports_of_https_need_no_scheme(typed, url):
+    assert from_typed(typed) == url

@@ -21,6 +21,9 @@ from crawler_project.index.segmenters import Segmenter, load_segmenter
 
 _CJK = "々〇ぁ-ゖゝゞァ-ヺー-ヾ㐀-䶿一-鿿가-힣\U00020000-\U000323af"
 CJK_RUN = re.compile(f"([{_CJK}]+)")
+_GAP = "[ \xa0\u3000]"
+# It starts at the first gap, so that the search skips quickly over text with none.
+_SPACED_OUT = re.compile(f"{_GAP}(?<=(?<![一-鿿])[一-鿿].)(?:{_GAP}{{0,3}}[一-鿿](?![一-鿿]))+")
 
 # The symbols inside names such as C++ and 3.11 become letters that no folded text holds, to keep the name one token.
 _SYMBOLS = str.maketrans("UPSD", "_+#.")
@@ -75,6 +78,13 @@ class Analyser(Struct, frozen=True, dict=True):
 
     def _words(self, parts: list[str]) -> str:
         return " ".join(parts[::2] + self.cut(" ".join(parts[1::2]))) if len(parts) > 1 else parts[0]
+
+
+def closed_up(text: str) -> str:
+    """Words whose characters are set apart, as 王 五 is in a list of names, or 通 知 in a heading."""
+    if text.isascii():
+        return ""
+    return "\n".join({text[run.start() - 1] + "".join(run[0].split()): None for run in _SPACED_OUT.finditer(text)})
 
 
 def exact(folded: str) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import msgspec
 from tantivy import Document
 
-from crawler_project.index.analyser import CJK_RUN, Analyser, exact, tokens
+from crawler_project.index.analyser import CJK_RUN, Analyser, closed_up, exact, tokens
 from crawler_project.index.folding import Folded, fold
 from crawler_project.index.schema import DUPLICATE, PRIVATE, UNDATED, name_key, seconds_of, sortable
 from crawler_project.model import Page, StoredPage
@@ -34,7 +34,8 @@ def page_document(stored: StoredPage, category: str, analyser: Analyser) -> Docu
     add("title_exact", title.exact)
     add("url", exact(f"{site}/{path}".replace("_", " ")))
     add("words", analyser.words(_URL_NOISE.sub(" ", path)))
-    side = "\n".join(filter(None, [page.side_text, page.author, *_text_fields(page)]))
+    spaced_out = map(closed_up, (page.title, page.text, page.side_text, page.author))
+    side = "\n".join(filter(None, [page.side_text, page.author, *_text_fields(page), *spaced_out]))
     # A heading is in the text too, so its words count twice. The rest is findable, but does not count as the text does.
     for field, text in (("words", page.text), ("words", "\n".join(page.headings)), ("side", side)):
         if text:

@@ -5,7 +5,7 @@ from crawler_project.index.schema import PASSAGES
 from crawler_project.search import queries
 from crawler_project.search.marking import Needle, mark
 from crawler_project.search.matching import Plan
-from crawler_project.search.model import Hit
+from crawler_project.search.model import Hit, Marked
 from crawler_project.search.passages import Chooser
 from crawler_project.search.ranking import Ranked
 from crawler_project.search.reading import Opened, Reader
@@ -24,13 +24,12 @@ def hits_of(ranked: list[Ranked], plan: Plan, reader: Reader) -> list[Hit]:
     found = [(each, opened) for each in ranked if (opened := reader.open(each.id))]
     if not found:
         return []
-    needles, whole = needles_of(plan), _whole_run(plan)
-    chooser = Chooser(needles, whole)
-    texts: list[str] = []
-    for each, opened in found:
-        passage = _best_passage(each.id, plan, reader) if each.id in plan.view.long_pages else None
-        texts += opened.page.title[:_MAX_TITLE], _snippet(chooser, opened, passage)
-    marked = mark(texts, [Needle(Term((whole,))), *needles] if whole and len(plan.terms) > 1 else needles)
+    needles = needles_of(plan)
+    shown = _shown([opened for _, opened in found], needles, plan, reader)
+    for number, (title, snippet) in enumerate(shown if plan.has_cjk else ()):
+        if not (title.marks or snippet.marks):
+            (again,) = _shown([found[number][1]], [needle.spaced_out() for needle in needles], plan, reader)
+            shown[number] = again if again[0].marks or again[1].marks else shown[number]
     has_rules = plan.view.generation.recipe.rules or plan.view.generation.recipe.model
     return [
         Hit(
@@ -50,8 +49,20 @@ def hits_of(ranked: list[Ranked], plan: Plan, reader: Reader) -> list[Hit]:
             pinned=each.pinned,
             explanation=each.parts,
         )
-        for (each, opened), title, snippet in zip(found, marked[::2], marked[1::2], strict=True)
+        for (each, opened), (title, snippet) in zip(found, shown, strict=True)
     ]
+
+
+def _shown(pages: list[Opened], needles: list[Needle], plan: Plan, reader: Reader) -> list[tuple[Marked, Marked]]:
+    """The title and snippet of each."""
+    whole = _whole_run(plan)
+    chooser = Chooser(needles, whole)
+    texts: list[str] = []
+    for opened in pages:
+        passage = _best_passage(opened.id, plan, reader) if opened.id in plan.view.long_pages else None
+        texts += opened.page.title[:_MAX_TITLE], _snippet(chooser, opened, passage)
+    marked = mark(texts, [Needle(Term((whole,))), *needles] if whole and len(plan.terms) > 1 else needles)
+    return list(zip(marked[::2], marked[1::2], strict=True))
 
 
 def _whole_run(plan: Plan) -> str:

@@ -1,5 +1,6 @@
 """Finds a query's terms in text, and marks them in the text's own spelling."""
 
+import copy
 import os.path
 import re
 
@@ -32,6 +33,12 @@ class Needle:
             self.start = root if self.start.startswith(root) else os.path.commonprefix([self.start, root])  # noqa: RUF071
         elif len(term.tokens) > 1:
             self._phrase = re.compile(r"[^\w\x1e]*?".join(re.escape(spelling(token)) for token in term.tokens))
+
+    def spaced_out(self) -> Needle:
+        """For 王五 where it is written 王 五."""
+        needle = copy.copy(self)
+        needle.start = " ".join(self.start) if self._is_cjk else self.start
+        return needle
 
     def next_span(self, folded: str, at: int = 0) -> Span:
         """(0, 0) if there is none."""

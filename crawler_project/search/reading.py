@@ -29,6 +29,7 @@ _decode = msgspec.msgpack.Decoder(Page).decode
 
 
 class Opened(msgspec.Struct, gc=False):
+    id: int
     page: Page  # of a long one, only the start
     folded: Folded  # its text
     duplicates: int
@@ -94,7 +95,7 @@ class Reader:
         page = _decode(packed)
         page.headings = []
         folded = Folded(page.text[:LONG_TEXT])
-        opened = Opened(page, folded, row[1], 1500 + len(packed) + sys.getsizeof(folded.text) + len(page.text))
+        opened = Opened(id, page, folded, row[1], 1500 + len(packed) + sys.getsizeof(folded.text) + len(page.text))
         if outline is None:  # which is as old as the view, not the store
             self._shelf.put(id, opened)
         return opened

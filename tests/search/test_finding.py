@@ -150,3 +150,8 @@ def test_pkuseg_cuts_the_words_when_the_settings_say_so(site_of, missing):
 def test_a_pkuseg_model_that_is_not_there_is_named(site_of):
     with pytest.raises(BadInput, match="pkuseg"):
         site_of({"a": "中文"}, 'segmenter = "pkuseg"\npkuseg_model = "no/such/folder"')
+
+
+def test_only_characters_that_stand_alone_are_closed_up(site_of):
+    site = site_of({"padded": "王\u3000五", "wide": "王\xa0\xa0五、赵六", "words": "大王 五月", "list": "王、五"})
+    assert site.found("王五") == site.found('"王五"') == {"padded", "wide"}

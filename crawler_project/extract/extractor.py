@@ -9,12 +9,14 @@ from crawler_project.errors import BadInput
 from crawler_project.extract import sitemaps
 from crawler_project.extract.decoding import decode
 from crawler_project.extract.documents.kinds import filetype_of
+from crawler_project.extract.html.descriptions import descriptions_in
+from crawler_project.extract.html.mending import mended
 from crawler_project.extract.html.page import HtmlExtractor
 from crawler_project.extract.html.parsing import parse
 from crawler_project.extract.jobs import READ_HEADERS, Extracted, Job
 from crawler_project.extract.likeness import look_of, shape_of
 from crawler_project.extract.links import MAX_LINKS, PageLinks, directives_in
-from crawler_project.model import Kind, Link, Page
+from crawler_project.model import Kind, Link
 from crawler_project.reasons import Reason
 from crawler_project.sketch import sketch_of
 from crawler_project.store.originals import Original
@@ -69,12 +71,14 @@ class Extractor:
         return Extracted(page=page)
 
     def _read_html(self, job: Job, directives: set[str]) -> Extracted:
-        html, encoding = decode(job.body, job.headers.get("content-type", ""))
-        tree = parse(html)
+        content_type = job.headers.get("content-type", "")
+        html, encoding = decode(job.body, content_type)
+        tree = parse(html := mended(html, content_type))
         tags = PageLinks(job.url, tree, encoding)
         directives |= tags.directives
-        links = tags.all()
         site = self.config.for_site(site_of(job.url)) if self.config.site else None
+        # Behind a login, a button may delete or approve something.
+        links = tags.all(with_controls=not (site and site.has_credentials))
         is_ruled = site is not None and follows_rules(site)
         if is_ruled and site and site.vertical:
             links = _selected(links, site.vertical, tags, html) if job.kind is Kind.LIST else []
@@ -84,20 +88,19 @@ class Extractor:
         if "noindex" in directives:
             return Extracted(reason=Reason.noindex, links=links)
         has_scripts = tree.css_first("script") is not None
+        descriptions = descriptions_in(tree)
         page = self.html.extract(job.url, html, tree)
+        length = len(page.text) + len(page.side_text)
+        self.html.describe(page, descriptions)
         page.canonical, page.noarchive = tags.canonical, "noarchive" in directives
         page.is_listing |= job.kind is Kind.LIST and is_ruled and bool(links)
-        if _length(page) >= _LITTLE_TEXT:
+        if length >= _LITTLE_TEXT:
             return Extracted(page=page, links=links)
         onward = tags.refresh if tags.refresh_seconds <= _QUICK_REFRESH else None
-        onward = onward or (tags.script_redirect(html) if len(links) <= 1 and _length(page) < 40 else None)
+        onward = onward or (tags.script_redirect(html) if len(links) <= 1 and length < 40 else None)
         if onward and onward != job.url and "nofollow" not in directives:
             return Extracted(reason=Reason.redirect, location=onward, links=links)
-        return Extracted(page=page, links=links, is_shell=has_scripts and len(links) < 3 and _length(page) < 80)
-
-
-def _length(page: Page) -> int:
-    return len(page.text) + len(page.side_text)
+        return Extracted(page=page, links=links, is_shell=has_scripts and len(links) < 3 and length < 80)
 
 
 def _selected(links: list[Link], rules: Vertical, tags: PageLinks, html: str) -> list[Link]:

@@ -1,10 +1,12 @@
 """A page's links, and what its tags ask of crawlers."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from crawler_project.extract.scripted_links import redirect_in, scripted_links
 from crawler_project.frontier.messages import ROBOTS_TOKEN
 from crawler_project.model import Kind, Link
 from crawler_project.urls import normalize
@@ -13,7 +15,6 @@ MAX_LINKS = 50_000  # as many as a sitemap may list
 _MAX_ANCHOR = 120
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _REFRESH = re.compile(r"""\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
-_SCRIPT_REDIRECT = re.compile(r"""location(?:(?:\.href)?\s*=|\.(?:replace|assign)\()\s*["']([^"']+)["']\s*[;)\n]""")
 _DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 
 
@@ -75,19 +76,18 @@ class PageLinks:
             if not in_noscript and not self.refresh:
                 self.refresh, self.refresh_seconds = self.resolve(refresh[2]), int(refresh[1][:9])
 
-    def all(self) -> list[Link]:
+    def all(self, with_controls: bool) -> list[Link]:
         """Each URL once, in the page's order, with the first text that it has."""
         links: dict[str, Link] = {}
         settled = {""}
-        for node in self.tree.css("a[href], area[href], frame[src], iframe[src]"):
-            tag = node.attributes
-            href = (tag.get("href") or tag.get("src") or "").partition("#")[0]
+        for written, node in self._written(with_controls):
+            href = written.partition("#")[0]
             if href in settled:
                 continue
             if not (url := self.resolve(href)) or url == self.url:
                 settled.add(href)
                 continue
-            follow = "nofollow" not in (tag.get("rel") or "").lower()
+            follow = "nofollow" not in (node.attrs.get("rel") or "").lower()
             text = " ".join(node.text().split())[:_MAX_ANCHOR] or _label(node)
             if link := links.get(url):
                 link.text, link.follow = link.text or text, link.follow or follow
@@ -101,10 +101,16 @@ class PageLinks:
             links.setdefault(self.refresh, Link(self.refresh))
         return list((links | {feed.url: feed for feed in self.feeds}).values())
 
+    def _written(self, with_controls: bool) -> Iterator[tuple[str, LexborNode]]:
+        for node in self.tree.css("a[href], area[href], frame[src], iframe[src], embed[src], object[data]"):
+            get = node.attributes.get
+            yield get("href") or get("src") or get("data") or "", node
+        if with_controls:
+            yield from scripted_links(self.tree)
+
     def script_redirect(self, html: str) -> str | None:
         """Where a tiny page that has nothing but a script sends its visitors."""
-        targets = _SCRIPT_REDIRECT.findall(html) if len(html) < 2000 else []
-        return self.resolve(targets[-1]) if targets else None
+        return self.resolve(target) if (target := redirect_in(html)) else None
 
 
 _normalize = lru_cache(maxsize=20_000)(normalize)

@@ -107,3 +107,12 @@ def test_other_dates_are_not_taken_for_it(published, where):
 
 def test_an_article_published_today_is_dated_today(published):
     assert published(byline=f"<p>{TODAY} 来源：新闻网</p>") == str(TODAY)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("发布时间：20240305", "2024-03-05"), ("日期: 24-03-05", "2024-03-05"), ("编号：20240305", None)],
+)
+def test_a_terse_date_needs_its_label(read, chinese, line, expected):
+    html = f"<title>通知</title><h1>通知</h1><div>{line}</div><p>{chinese()}</p><p>{chinese()}</p>"
+    assert read(html).published == expected

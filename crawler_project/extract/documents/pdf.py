@@ -1,16 +1,13 @@
 """PDF, through PDFium."""
 
-import re
 import time
 from collections.abc import Iterator
 from itertools import islice
 
 import pypdfium2 as pdfium
 
-from crawler_project.extract.documents.reading import ENCRYPTED, MAX_SECONDS, Reading, Unreadable, reading_of
+from crawler_project.extract.documents.reading import ENCRYPTED, MAX_SECONDS, Reading, Unreadable, reading_of, unwrapped
 
-_FULL_LINE = 20  # characters; a shorter line is a heading or a cell, and did not wrap
-_HAN_WRAP = re.compile(rf"\n(?<=[^\n]{{{_FULL_LINE - 1}}}[\u3400-\u9fff，、]\n)(?=[\u3400-\u9fff])")
 _SCANNED_BELOW = 10  # characters a page: a scan often has a page number or a stamp as text
 
 
@@ -47,8 +44,8 @@ def _pages(document: pdfium.PdfDocument, problems: list[str]) -> Iterator[str]:
         except pdfium.PdfiumError:
             problems.append(f"the file is damaged: page {number + 1} cannot be read")
             continue
-        # PDFium marks a hyphen that ends a line with U+FFFE. Chinese wraps in the middle of words with no mark.
-        yield _HAN_WRAP.sub("", text.replace("\r\n", "\n").replace("\ufffe", ""))
+        # PDFium marks a hyphen that ends a line with U+FFFE.
+        yield unwrapped(text.replace("\ufffe", ""))
 
 
 def _has_picture(document: pdfium.PdfDocument) -> bool:

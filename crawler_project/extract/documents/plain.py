@@ -2,7 +2,7 @@
 
 import re
 
-from crawler_project.extract.documents.reading import MAX_CHARACTERS, Reading, reading_of
+from crawler_project.extract.documents.reading import MAX_CHARACTERS, Reading, reading_of, unwrapped
 
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n(.{0,5000}?)\n\1\s*\n", re.S)
 _PROPERTY = re.compile(r"""^(title|author|date) *[:=] *["']?(.*?)["']?\r?$""", re.M)
@@ -10,7 +10,7 @@ _TAG = re.compile(r"<[^<>]*>")
 
 
 def read_text(text: str) -> Reading:
-    return reading_of(text[: 2 * MAX_CHARACTERS].splitlines())
+    return reading_of(unwrapped(text[: 2 * MAX_CHARACTERS]).splitlines())
 
 
 def read_markdown(text: str) -> Reading:
@@ -28,7 +28,7 @@ def read_markdown(text: str) -> Reading:
                 for part in block.children
                 if part.type != "html_inline"
             )
-            lines.append("".join(words))
+            lines.append(unwrapped("".join(words)))
             if previous == "heading_open":
                 headings.append(lines[-1])
         else:

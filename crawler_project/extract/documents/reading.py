@@ -1,5 +1,6 @@
 """What a reader makes of a file, and the limits that all readers share."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -11,6 +12,9 @@ MAX_MEMORY_MB = 1000
 MAX_SECONDS = 45  # under the default `extract_timeout`, so that a slow file keeps its name and link text
 
 ENCRYPTED = "the file is encrypted with a password"
+
+_FULL_LINE = 20  # characters; a shorter line is a heading or a cell, and did not wrap
+_HAN_WRAP = re.compile(rf"\n(?<=[^\n]{{{_FULL_LINE - 1}}}[\u3400-\u9fff，、]\n)(?=[\u3400-\u9fff])")
 
 
 class Reading(Struct, kw_only=True):
@@ -37,3 +41,8 @@ def reading_of(lines: Iterable[str]) -> Reading:
             note = f"only its first {MAX_CHARACTERS:,} characters were read"
             return Reading(text="\n".join(kept)[:MAX_CHARACTERS], note=note)
     return Reading(text="\n".join(kept))
+
+
+def unwrapped(text: str) -> str:
+    """Chinese wraps in the middle of words, with no mark."""
+    return _HAN_WRAP.sub("", text.replace("\r\n", "\n"))

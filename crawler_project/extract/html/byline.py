@@ -30,6 +30,8 @@ _LABEL = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W{0,3})?$",
     re.IGNORECASE,
 )
+# With no label these could be a serial number, or start with the day.
+_TERSE_DATE = re.compile(r"(?:(?<=[间間期]:)|(?<=[间間期]: ))((?:19|20)\d\d|\d\d(?=-))(-?)(\d\d)\2(\d\d)(?![\d-])")
 _PUBLISHING = re.compile("[发發][布佈表]|publish|posted", re.IGNORECASE)
 _LABEL_AFTER = re.compile("[发發][表布佈]\\W?$")
 _OTHER_DATE = re.compile(
@@ -149,7 +151,7 @@ def _dates_in(
             break
     if not _HAS_YEAR.search(line):
         return
-    line = unicodedata.normalize("NFKC", line)
+    line = _TERSE_DATE.sub(r"\1年\3月\4日", unicodedata.normalize("NFKC", line))
     for date in find_dates(line, day_first):
         before = line[: date.start] or (lines[number - 1][-20:] if number else "")
         is_labelled = bool(_LABEL.search(before) or (before.endswith("于") and _LABEL_AFTER.search(line, date.end)))

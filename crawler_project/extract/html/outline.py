@@ -109,6 +109,8 @@ def remove_unseen(root: LexborNode, html: str) -> None:
             map(_is_text, node.css("p,h1,h2,h3" if tag == "button" else "p,h1"))
         ):
             continue  # left unclosed, or more than navigation
+        if tag == "button" and (parent := node.parent) and (parent.tag in HEADINGS or parent.tag == "dt"):
+            continue  # the heading of a section that folds
         node.decompose(recursive=False)
 
 

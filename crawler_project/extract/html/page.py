@@ -9,6 +9,7 @@ from crawler_project import urls
 from crawler_project.config.root import Config
 from crawler_project.extract.html.body import find_body
 from crawler_project.extract.html.byline import author_of, published_of
+from crawler_project.extract.html.descriptions import absent_from
 from crawler_project.extract.html.edges import body_span
 from crawler_project.extract.html.learning import SiteTemplates
 from crawler_project.extract.html.listing import is_listing
@@ -50,6 +51,12 @@ class HtmlExtractor:
         page.language = language_of(page.text or page.title, declared.language)
         page.keywords = keywords_of(page.title, page.text)
         return page
+
+    def describe(self, page: Page, descriptions: list[str]) -> None:
+        """Add to its side text those that say something new, and that are not the whole site's."""
+        own = self._repeats.unrepeated(urls.site_of(page.url), page.url, descriptions)
+        if own and (new := absent_from(f"{page.title}\n{page.text}\n{page.side_text}", own)):
+            page.side_text = "\n".join([page.side_text, *new]).lstrip()
 
     def _by_template(self, site: str, url: str, declared: Declared, tree: LexborHTMLParser, html: str) -> Page:
         root = _visible_body(tree, html)

@@ -4,6 +4,7 @@ import time
 from email.utils import mktime_tz, parsedate_tz
 from hashlib import sha256
 
+from crawler_project.extract.decoding import decode
 from crawler_project.extract.jobs import READ_HEADERS, Job
 from crawler_project.frontier.messages import Lease, Outcome
 from crawler_project.model import Kind
@@ -19,6 +20,8 @@ _REASONS = {
     503: Reason.busy,
 }
 _MAX_RETRY_AFTER = 24 * 3600
+_DIGEST_BYTES = 12
+_EMPTY_DIGEST = sha256().digest()[:_DIGEST_BYTES]
 
 
 def conditions_of(lease: Lease) -> dict[str, str]:
@@ -38,12 +41,15 @@ def read_answer(lease: Lease, answer: Answer) -> tuple[Outcome, Job | None]:
         outcome.reason = _REASONS.get(status, Reason.server if status >= 500 else Reason.refused)
         outcome.detail, outcome.retry_after = f"HTTP {status}", _retry_after(headers)
     elif lease.kind is Kind.ROBOTS:
-        outcome.robots = answer.body.decode("utf-8-sig", "replace")
+        outcome.robots = decode(answer.body, "text/plain; charset=utf-8")[0]  # a BOM overrules that
+    elif lease.digest not in (b"", _EMPTY_DIGEST) and not answer.body and "html" in headers.get("content-type", ""):
+        # How a crashed script answers. It must not take the place of the stored page.
+        outcome.reason, outcome.detail = Reason.server, "an empty answer"
     else:
         outcome.etag, outcome.modified = (_validator(headers.get(name, "")) for name in ("etag", "last-modified"))
         digest = sha256(answer.body)
         digest.update(headers.get("x-robots-tag", "").encode())
-        outcome.digest = digest.digest()[:12]
+        outcome.digest = digest.digest()[:_DIGEST_BYTES]
         outcome.unchanged = outcome.digest == lease.digest
         if not outcome.unchanged:
             read = {name: headers[name] for name in (*READ_HEADERS, "x-robots-tag") if name in headers}

@@ -8,6 +8,7 @@ from crawler_project.frontier.messages import ROBOTS_TOKEN
 
 LIFETIME = 24 * 3600
 MAX_REDIRECTS = 5
+_WIDE_COLON = re.compile(r"^([a-z -]+)：", re.I | re.M)  # from a Chinese keyboard
 _AGENT_LINE = re.compile(r"^(user-agent[ \t]*:[ \t]*)(\*(?=\s|$)|[a-z_-]+).*", re.I | re.M)
 _DISALLOW_LINE = re.compile(r"^disallow[ \t]*:.*", re.I | re.M)
 _GROUP = re.compile(r"((?:^user-agent.*\n?)+)((?:^(?!user-agent).+\n?)*)", re.I | re.M)
@@ -21,7 +22,7 @@ def _token_only(line: re.Match[str]) -> str:
 
 class Robots:
     def __init__(self, text: str, fetched_at: float) -> None:
-        lines = (line.partition("#")[0].strip() for line in text.splitlines())
+        lines = (line.partition("#")[0].strip() for line in _WIDE_COLON.sub(r"\1:", text).splitlines())
         self.text = _AGENT_LINE.sub(_token_only, "\n".join(filter(None, lines)))
         self.expires_at = fetched_at + LIFETIME
         self._rules = Protego.parse(self.text)

@@ -54,6 +54,7 @@ def sites():
         elsewhere=elsewhere,
         maps=maps,
         bom=Site({"/robots.txt": "\ufeffUser-agent: *\nDisallow: /", "*": any_page}),
+        notepad=Site({"/robots.txt": "User-agent：*\r\nDisallow：/".encode("utf-16"), "*": any_page}),
         robots_down=Site({"/robots.txt": 503, "*": any_page}),
         robots_hangs=Site({"/robots.txt": lambda request: time.sleep(5) or "", "*": any_page}),
         robots_recovers=Site({"/robots.txt": first(500, ""), "*": any_page}),
@@ -159,7 +160,8 @@ def crawled(tmp_path_factory):
 
 
 def test_robots_txt_with_a_bom_that_forbids_all_is_obeyed(crawled):
-    assert [request.path for request in crawled.bom.log] == ["/robots.txt"]
+    for site in (crawled.bom, crawled.notepad):
+        assert [request.path for request in site.log] == ["/robots.txt"]
     assert "Disallow: /" in crawled.user.why(crawled.bom.url)
 
 

@@ -34,6 +34,7 @@ def changed(tmp_path_factory):
         "/5": 500,
         "/6": redirect("/7", 302),
         "/8": 403,
+        "/9": "",
     }
     web.cached.routes["/below"] = page("below", text="after the xylophone came")
     web.healthy, web.broken.routes = web.broken.routes, {}
@@ -46,6 +47,10 @@ def changed(tmp_path_factory):
 def test_pages_go_only_on_evidence(changed):
     assert paths_of(changed.edited, changed.rows) == {"/", "/moved", *PATHS[5:]}
     assert f"{changed.edited.url}/0" not in changed.user.search('"edited/0"')
+
+
+def test_an_empty_answer_does_not_replace_a_page(changed):
+    assert changed.rows[f"{changed.edited.url}/9"]["title"] == "edited/9"
 
 
 def test_pages_below_an_unchanged_home_page_are_revisited(changed):

@@ -40,6 +40,9 @@ def _samples(body: bytes) -> bytes:
     hashes = words[:-16] * first
     hashes += words[8:-8] * second
     hashes += words[16:] * third
+    # Most are too large to matter, and dropping them is quicker than ordering them.
+    if len(small := hashes[hashes < 2**64 // len(body) * 4 * SAMPLES]) > 2 * SAMPLES:
+        hashes = small
     hashes.partition(2 * SAMPLES)  # spare ones, as a text may repeat itself
     smallest = sorted(set(hashes[: 2 * SAMPLES].tolist()))[:SAMPLES]
     return struct.pack(f"<{len(smallest)}I", *[value >> 16 & 0xFFFFFFFF for value in smallest])

@@ -43,12 +43,12 @@ class PageLinks:
         self.refresh: str | None = None
         self.refresh_seconds = 0
         self.feeds: list[Link] = []
-        base = tree.css_first("base[href]")
-        if base is not None:
+        nodes = tree.css("base[href], meta[name], meta[http-equiv], link[rel=canonical i], link[rel=alternate i]")
+        if (base := next((node for node in nodes if node.tag == "base"), None)) is not None:
             self.base = normalize(base.attrs["href"] or "", url, encoding) or url
         path = self.base.partition("?")[0]
         self._folder = path[: path.rindex("/") + 1]
-        for node in tree.css("meta[name], meta[http-equiv], link[rel=canonical i], link[rel=alternate i]"):
+        for node in nodes:
             self._read_tag(node)
 
     def resolve(self, href: str) -> str | None:

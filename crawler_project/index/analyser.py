@@ -80,11 +80,9 @@ class Analyser(Struct, frozen=True, dict=True):
         return " ".join(parts[::2] + self.cut(" ".join(parts[1::2]))) if len(parts) > 1 else parts[0]
 
 
-def closed_up(text: str) -> str:
+def closed_up(text: str) -> list[str]:
     """Words whose characters are set apart, as 王 五 is in a list of names, or 通 知 in a heading."""
-    if text.isascii():
-        return ""
-    return "\n".join({text[run.start() - 1] + "".join(run[0].split()): None for run in _SPACED_OUT.finditer(text)})
+    return [text[run.start() - 1] + "".join(run[0].split()) for run in _SPACED_OUT.finditer(text)]
 
 
 def exact(folded: str) -> str:

@@ -34,8 +34,8 @@ def page_document(stored: StoredPage, category: str, analyser: Analyser) -> Docu
     add("title_exact", title.exact)
     add("url", exact(f"{site}/{path}".replace("_", " ")))
     add("words", analyser.words(_URL_NOISE.sub(" ", path)))
-    spaced_out = map(closed_up, (page.title, page.text, page.side_text, page.author))
-    side = "\n".join(filter(None, [page.side_text, page.author, *_text_fields(page), *spaced_out]))
+    side = "\n".join(filter(None, [page.side_text, page.author, *_text_fields(page)]))
+    closed = closed_up(page.title)
     # A heading is in the text too, so its words count twice. The rest is findable, but does not count as the text does.
     for field, text in (("words", page.text), ("words", "\n".join(page.headings)), ("side", side)):
         if text:
@@ -44,9 +44,12 @@ def page_document(stored: StoredPage, category: str, analyser: Analyser) -> Docu
             add("exact", prepared.exact)
             if prepared.characters:
                 add("characters", prepared.characters)
+                closed += closed_up(text)
     add("words", title.words)
     add("exact", title.exact)
     add("characters", title.characters)
+    if closed:
+        add("exact", exact(fold(" ".join(dict.fromkeys(closed)))))
     if page.keywords:
         add("side", analyser.words(" ".join(page.keywords)))
 

@@ -30,6 +30,10 @@ def load_config(file: str | Path | None = None, **flags: Any) -> Config:
     config = _convert(values | flags, Config, "", strict=False)
     if not isinstance(sections, dict) or not all(isinstance(section, dict) for section in sections.values()):
         raise BadInput(f'{where}`site` takes sections such as [site."www.example.org"]')
+    for key, section in sections.items():
+        unknown = section.keys() - Site.__struct_fields__
+        if "." not in key and any(isinstance(section[name], dict) for name in unknown):
+            raise BadInput(f'{where}[site.{key}.{min(unknown)}…]: put a host with dots in quotes: [site."a.example"]')
     defaults = {key: getattr(config, key) for key in SiteDefaults.__struct_fields__}
     flagged = {key: value for key, value in defaults.items() if key in flags}
     sites = {

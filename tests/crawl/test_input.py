@@ -66,6 +66,7 @@ def test_an_address_range_seeds_the_servers_in_it_and_is_bounded():
         ("delay = -1", "bad value for `delay`"),
         ('scope = "site"', "not one of"),
         ('[site."a.test"]\nrendr = true', "did you mean `render`?"),
+        ("[site.www.a.test]\ndelay = 1", "put a host with dots in quotes"),
         ('exclude = ["("]', "`exclude` has a bad regular expression"),
         ('[[job]]\nname = "a"\ncron = "daily"', "`cron` is 'daily'"),
         ('seeds = ["a.test"]\nstrategy = "best"', "bad value for `strategy`"),

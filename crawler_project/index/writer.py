@@ -103,14 +103,13 @@ class Writer:
         """Merge the small segments, as a search pays for each. tantivy merges only when it has eight of them, so make
         up the number by indexing a few pages again."""
         self.commit()
-        small = self.generation.segment_counts()[0]
-        wanted = max(1, _MERGED_AT - small) if small > 2 else 1  # any commit restarts the merges that an exit cut short
-        oldest = [
-            each for each in self._pages.changes(0, _BATCH) if each.stored and each.revision <= self.cursor.revision
-        ]
-        for change in oldest[:wanted]:
-            self._apply(change)
-            self.commit()
+        for change in self._pages.changes(0, _BATCH):
+            if change.stored and change.revision <= self.cursor.revision:
+                self._apply(change)
+                self.commit()  # at least one, as it restarts the merges that an exit cut short
+                # Counted each time: a page that leaves its segment empty has added none.
+                if not 2 < self.generation.segment_counts()[0] < _MERGED_AT:
+                    break
 
     def close(self) -> None:
         """Drop what is not committed, and let merges end."""

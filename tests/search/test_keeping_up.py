@@ -15,6 +15,7 @@ import pytest
 from crawler_project.cli.main import main
 from crawler_project.index.follower import catch_up, following, rebuild, request_rebuild
 from crawler_project.index.layout import Generation
+from crawler_project.index.writer import Writer
 from crawler_project.search.model import Request
 from crawler_project.search.searcher import Searcher
 
@@ -38,6 +39,17 @@ def test_a_follower_makes_changes_searchable_and_shares_the_work(site_of, eventu
         eventually(lambda: site.found("comet") == {"b", "c"})
         site.pages.delete(site.id("b"))
     assert (site.search("comet")["total"], site.searcher.status().waiting) == (1, 0)
+
+
+@pytest.mark.parametrize("commits", [[5, 5, 5], [1, 5, 5, 5, 5, 5], [1, 1, 1, 1, 1, 1, 5]])
+def test_small_segments_are_merged_however_the_pages_came(site_of, commits):
+    site = site_of({})
+    for number, size in enumerate(commits):
+        site.add({f"{number}/{n}": f"comet batch{number} page{n}" for n in range(size)})
+    with closing(Writer(site.db, Generation.current(site.db))) as writer:
+        writer.compact()
+    assert writer.generation.segment_counts() == (1, 1)
+    assert len(site.found("comet")) == sum(commits)
 
 
 def test_no_search_fails_or_comes_up_short_during_rebuilds(site_of):

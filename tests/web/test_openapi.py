@@ -13,13 +13,13 @@ checks.positive_data_acceptance.expected-statuses = ["2xx", "401", "404", "409",
 
 def test_schemathesis_finds_the_api_true_to_its_description(tmp_path, website):
     Path("schemathesis.toml").write_text(SETTINGS)
-    with serving(tmp_path, settings="delay = 0", rows=ROWS[:24]) as server:
+    with serving(tmp_path, settings="delay = 0", rows=ROWS) as server:
         description = server.url + "api/openapi.json"
         # This operation would fetch whatever URL is generated for it, so it gets only a site of our own.
         site = website({"/": '<title>Home</title><p>A small site.</p><a href="lost">lost</a>'})
         server.admin("POST", "crawls", json={"seeds": [site], "depth": 1})
         eventually(lambda: server.admin("GET", "status")["state"] == "idle")
-        options = "--exclude-operation-id start_crawl --phases examples,coverage --generation-database none --no-color"
+        options = "--exclude-operation-id start_crawl --seed 1 --max-examples 2 --generation-database none --no-color"
         command = ["schemathesis", "run", description, "-H", f"Authorization: Bearer {server.token}", *options.split()]
         done = subprocess.run(command, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout

@@ -79,6 +79,8 @@ def test_it_works_on_a_small_phone_in_chinese_and_in_the_dark(server, open_page,
     page.get_by_text("筛选", exact=True).tap()
     page.get_by_role("link", name="PDF 6").tap()
     expect(page.get_by_role("heading", level=1)).to_contain_text("6 条结果")
+    page.goto(server.url + "search?q=hostile")
+    check_page(page)
 
 
 def test_my_language_and_theme_are_remembered(server, open_page):

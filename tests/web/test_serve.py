@@ -37,7 +37,8 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def test_workers_serve_an_empty_folder_and_none_outlives_a_killed_server(tmp_path):
+@pytest.mark.parametrize(("ending", "code"), [(signal.SIGINT, 0), (signal.SIGKILL, -9)])
+def test_workers_serve_an_empty_folder_and_none_outlives_the_command(tmp_path, ending, code):
     with serving(tmp_path, "--workers", "2") as server:
         assert server.url.startswith("http://127.0.0.1:")
         assert "Nothing has been indexed yet" in server.get("").text
@@ -46,7 +47,8 @@ def test_workers_serve_an_empty_folder_and_none_outlives_a_killed_server(tmp_pat
             assert server.hits("anything") == []
         finally:
             server.process.send_signal(signal.SIGCONT)
-        server.process.kill()
+        server.process.send_signal(ending)
+        assert server.process.wait(60) == code
         eventually(lambda: not is_listening(urlsplit(server.url).port))
 
 

@@ -81,6 +81,11 @@ def _aligned(text: str) -> str:
     return str(table.take(codes).data, "utf-32-le")
 
 
+def load_folding() -> None:
+    """Take up the quick way now, rather than in the middle of a search."""
+    _aligned("é" * max(_SHORT, _allowance))
+
+
 class Folded:
     """Folded text that can tell where its parts stand in the original."""
 

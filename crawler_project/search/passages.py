@@ -23,8 +23,9 @@ class Chooser:
         at, reach = self._best_place(folded.text, first)
         if not reach and side_text:
             aside = Folded(side_text[:LONG_TEXT])
-            if self._best_place(aside.text, 0)[1]:
-                return self.passage(side_text, aside, "", 0)
+            at, reach = self._best_place(aside.text, 0)
+            if reach:
+                text, folded, first, is_cut = side_text, aside, 0, False
         at, reach = folded.original_span(at, reach) if reach else (first, first)
         width = _CJK_WIDTH if len(text[at : at + 40].encode()) > 60 else _WIDTH
         start = min(at - width // 4, len(text) - width)

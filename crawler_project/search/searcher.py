@@ -8,7 +8,7 @@ from pathlib import Path
 from crawler_project.config import Config
 from crawler_project.errors import BadInput, ZhuwangError
 from crawler_project.index.analyser import tokens
-from crawler_project.index.folding import fold
+from crawler_project.index.folding import fold, load_folding
 from crawler_project.index.follower import REBUILD_REQUEST, request_rebuild
 from crawler_project.index.layout import Generation, IndexFailure, index_errors
 from crawler_project.index.schema import DUPLICATE
@@ -36,7 +36,7 @@ from crawler_project.search.syntax import parse
 from crawler_project.search.terms import Lexicon
 from crawler_project.search.view import View
 from crawler_project.store.database import Database, open_database
-from crawler_project.store.pages import Pages
+from crawler_project.store.pages import Pages, latest_revision
 
 _MAX_ID = 2**63 - 1
 
@@ -63,7 +63,7 @@ class Searcher:
             if self._view and self._view.has_chinese:
                 self.search(Request(q="加载词典"))
                 pinyin.readings("词")
-            fold("é" * 100_000)
+            load_folding()
             with self._reading() as (db, view):
                 if view:
                     self._reader(view, db, private=True).fill_shelf()
@@ -171,7 +171,7 @@ class Searcher:
             self._idle.append(db)
 
     def _reader(self, view: View, db: Database, private: bool) -> Reader:
-        shelf, revision = self._shelf, db.value("SELECT max(revision) FROM revisions")
+        shelf, revision = self._shelf, latest_revision(db)
         if shelf.revision != revision:
             shelf = self._shelf = Shelf(revision)
         return Reader(view, db, shelf, private)

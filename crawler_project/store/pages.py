@@ -33,6 +33,10 @@ class Change(NamedTuple):
     stored: StoredPage | None  # None: it was deleted
 
 
+def latest_revision(db: Database) -> int:
+    return db.value("SELECT max(revision) FROM revisions") or 0
+
+
 class Pages:
     def __init__(self, db: Database) -> None:
         self.db = db
@@ -159,7 +163,7 @@ class Pages:
         return int(self.db.value("SELECT count(*) FROM pages"))
 
     def revision(self) -> int:
-        return self.db.value("SELECT max(revision) FROM revisions") or 0
+        return latest_revision(self.db)
 
     def changes(self, after: int, limit: int) -> list[Change]:
         rows = self.db.execute(
